@@ -1,0 +1,1 @@
+REFRACT_LIBRARY([GLSLANG], [spirv glslang], [glslang-dev and spirv-tools])

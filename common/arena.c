@@ -1,0 +1,90 @@
+#include "common/arena.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_SIZE = 64 * 1024 - 64, ALIGNMENT = 8 };
+
+struct ArenaChunk {
+    ArenaChunk *next;
+    uint64_t data[];
+};
+
+static char *add_chunk(Arena *arena, size_t size)
+{
+    ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
+    if (!chunk)
+        _Exit(EXIT_OUT_OF_MEMORY);
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    return (char *)chunk->data;
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    if (size > SIZE_MAX / 2)
+        _Exit(EXIT_OUT_OF_MEMORY);
+    size = size ? (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1) : ALIGNMENT;
+    arena->used += size;
+    if (size > CHUNK_SIZE / 4)
+        return add_chunk(arena, size);
+    if (!arena->cursor || size > (size_t)(arena->end - arena->cursor)) {
+        arena->cursor = add_chunk(arena, CHUNK_SIZE);
+        arena->end = arena->cursor + CHUNK_SIZE;
+    }
+    arena->cursor += size;
+    return arena->cursor - size;
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_strndup(Arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_strdup(Arena *arena, const char *text)
+{
+    return arena_strndup(arena, text, strlen(text));
+}
+
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
+{
+    char small[256];
+    va_list again;
+    va_copy(again, arguments);
+    size_t length = (size_t)vsnprintf(small, sizeof small, format, arguments);
+    char *text = arena_alloc(arena, length + 1);
+    if (length < sizeof small)
+        memcpy(text, small, length);
+    else
+        vsnprintf(text, length + 1, format, again);
+    va_end(again);
+    return text;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void arena_free(Arena *arena)
+{
+    while (arena->chunks) {
+        ArenaChunk *chunk = arena->chunks;
+        arena->chunks = chunk->next;
+        free(chunk);
+    }
+    *arena = (Arena){0};
+}

@@ -1,0 +1,33 @@
+/* A bump allocator: one translation owns its memory and frees it at once. */
+#ifndef REFRACT_COMMON_ARENA_H
+#define REFRACT_COMMON_ARENA_H
+
+#include <stdarg.h>
+#include <stddef.h>
+
+typedef struct ArenaChunk ArenaChunk;
+
+/* A zeroed Arena is empty and ready. */
+typedef struct Arena {
+    ArenaChunk *chunks;
+    char *cursor, *end;
+    size_t used; /* bytes handed out */
+} Arena;
+
+/* The status with which a process ends when an arena cannot grow; the daemon reports it as a memory limit. */
+enum { EXIT_OUT_OF_MEMORY = 71 };
+
+/* Zeroed memory; never NULL. */
+void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull, malloc));
+void *arena_copy(Arena *arena, const void *data, size_t size) __attribute__((returns_nonnull));
+char *arena_strndup(Arena *arena, const char *text, size_t length) __attribute__((returns_nonnull));
+char *arena_strdup(Arena *arena, const char *text) __attribute__((returns_nonnull));
+char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3), returns_nonnull));
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments) __attribute__((returns_nonnull));
+void arena_free(Arena *arena);
+
+#define NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
+#define NEW_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

@@ -1,0 +1,28 @@
+AC_INIT([refract], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+dnl REFRACT_LIBRARY(VARIABLE, pkg-config module, Debian package)
+AC_DEFUN([REFRACT_LIBRARY],
+  [PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 is missing; on Debian, install $3])])])
+
+REFRACT_LIBRARY([JANSSON], [jansson], [libjansson-dev])
+REFRACT_LIBRARY([MICROHTTPD], [libmicrohttpd], [libmicrohttpd-dev])
+REFRACT_LIBRARY([SQLITE], [sqlite3], [libsqlite3-dev])
+REFRACT_LIBRARY([XXHASH], [libxxhash], [libxxhash-dev])
+REFRACT_LIBRARY([ZSTD], [libzstd], [libzstd-dev])
+REFRACT_LIBRARY([HIREDIS], [hiredis], [libhiredis-dev])
+REFRACT_LIBRARY([CURL], [libcurl], [libcurl4-openssl-dev])
+REFRACT_LIBRARY([CMOCKA], [cmocka], [libcmocka-dev])
+m4_include([analysis/parse/glslang.m4])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

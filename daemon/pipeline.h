@@ -1,0 +1,31 @@
+/* The pipeline's driver: one request to HLSL, reflection and analysis. It runs in a worker process. */
+#ifndef REFRACT_DAEMON_PIPELINE_H
+#define REFRACT_DAEMON_PIPELINE_H
+
+#include <jansson.h>
+
+#include "common/context.h"
+#include "common/request.h"
+
+typedef struct TranslatedStage {
+    const char *hlsl;  /* NULL where the program has no such stage */
+    const char *graph; /* Graphviz, only with TRANSLATE_GRAPHS */
+} TranslatedStage;
+
+typedef struct Translation {
+    TranslatedStage stages[STAGE_COUNT];
+    Dialect dialect; /* as resolved */
+    bool remap_depth;
+    json_t *reply; /* `stages`, `reflection` and `analysis` of a program reply; the caller releases it */
+} Translation;
+
+enum {
+    TRANSLATE_GRAPHS = 1,
+    TRANSLATE_VALIDATE = 2, /* checks the IR after every pass */
+};
+
+/* Warnings and errors are left in the context, and strings in its arena. On failure `reply` is NULL.
+ * It may crash or run without end inside glslang, and needs a stack of 64 MiB. */
+bool translate(Context *context, const Request *request, unsigned flags, Translation *translation);
+
+#endif
