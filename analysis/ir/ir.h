@@ -66,6 +66,7 @@ struct Variable {
     Interpolation interpolation;
     bool centroid, sample, patch, invariant;
     bool readonly, writeonly, coherent;
+    bool declared_bool; /* a bool in a block, whose type here is uint */
 
     bool used;    /* named by reachable code; see mark_used_variables() */
     bool precise; /* the back end declares it `precise` */

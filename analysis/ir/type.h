@@ -39,6 +39,7 @@ typedef struct Member {
     int offset;             /* in a block, or UNSET */
     unsigned matrix_stride; /* in a block, or 0 */
     bool row_major;
+    bool declared_bool; /* a bool in a block, whose type here is uint */
 } Member;
 
 struct Type {
