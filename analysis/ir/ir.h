@@ -97,6 +97,7 @@ struct Expr {
     unsigned arg_count;
     bool no_contraction; /* feeds a `precise` variable within its function */
     bool projective;     /* a lookup whose coordinate ends in a divisor */
+    bool gradient;       /* an OP_NATIVE that takes derivatives */
     uint8_t scan;
     union {
         Value *values;

@@ -25,6 +25,8 @@ enum {
     /* Operands are pure, so it makes no difference whether all of them are evaluated. */ \
     X(AND, "&&", 0) X(OR, "||", 0) X(NOT, "!", 0) X(SELECT, "?:", 0) \
     X(ANY, "any", 0) X(ALL, "all", 0) \
+    /* A matrix, array or struct of zeros. */ \
+    X(ZERO, "zero", 0) \
     /* To the expression's own scalar type: by value, and by bits. */ \
     X(CONVERT, "convert", 0) X(BITCAST, "bitcast", 0) \
     /* The linear-algebraic product, of a matrix with a matrix or a vector. */ \
