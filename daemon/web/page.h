@@ -1,4 +1,4 @@
-/* The page served at /: one HTML document, which assemble.sh builds from the files in this folder. */
+/* The page served at /: one HTML document, which assemble.sh builds from the files in this folder. Link libweb.a. */
 #ifndef REFRACT_DAEMON_WEB_PAGE_H
 #define REFRACT_DAEMON_WEB_PAGE_H
 
