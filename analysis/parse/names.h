@@ -1,0 +1,15 @@
+/* glslang declares the built-ins of every extension that it knows, enabled or not, so a shader's own `average` clashes
+ * with one. Rather than list them, every global name that is the author's to take goes to glslang with a suffix. */
+#ifndef REFRACT_PARSE_NAMES_H
+#define REFRACT_PARSE_NAMES_H
+
+#include "analysis/parse/unit.h"
+
+#define RENAMED_SUFFIX "Rfr4ct"
+
+/* Sets Token.renamed throughout the units of one stage, which glslang is to read as `version`. */
+void mark_renamed_words(Arena *arena, UnitList units, int version);
+/* The text with the author's spelling of each name. */
+const char *without_renaming(Arena *arena, const char *text);
+
+#endif

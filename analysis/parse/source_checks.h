@@ -1,0 +1,14 @@
+/* Refusals that need no parse. */
+#ifndef REFRACT_PARSE_SOURCE_CHECKS_H
+#define REFRACT_PARSE_SOURCE_CHECKS_H
+
+#include "analysis/parse/unit.h"
+
+/* Holds the tokens to the limits of nesting, within which glslang and the passes can recurse. */
+void check_tokens(Context *context, const Unit *unit);
+/* ESSL links only with its own version. */
+void check_versions_agree(Context *context, const UnitList stages[STAGE_COUNT]);
+/* For a request that failed: blames `curl -d`, which drops line breaks, where a source looks like its work. */
+void check_line_breaks_survived(Context *context, const Request *request);
+
+#endif

@@ -1,0 +1,53 @@
+#include "analysis/parse/token.h"
+
+#include "common/text.h"
+
+bool word_in(const char *word, const char *words)
+{
+    size_t length = strlen(word);
+    for (const char *at = words; length && (at = strstr(at, word)); at += length)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
+    return false;
+}
+
+bool token_opens(const Token *token)
+{
+    return token->text[0] == '(' || token->text[0] == '[' || token->text[0] == '{';
+}
+
+bool token_closes(const Token *token)
+{
+    return token->text[0] == ')' || token->text[0] == ']' || token->text[0] == '}';
+}
+
+bool token_assigns(const Token *token)
+{
+    return token->kind == TOKEN_PUNCTUATOR && word_in(token->text, "= += -= *= /= %= <<= >>= &= ^= |= ++ --");
+}
+
+Token *skip_brackets(Token *open)
+{
+    Token *token = open + 1;
+    for (int depth = 1; depth && token->kind != TOKEN_END; token++)
+        depth += token_opens(token) - token_closes(token);
+    return token;
+}
+
+Token *skip_expression(Token *token)
+{
+    while (token->kind != TOKEN_END && !token_is(token, ",") && !token_is(token, ";") && !token_closes(token))
+        token = token_opens(token) ? skip_brackets(token) : token + 1;
+    return token;
+}
+
+const char *spell_tokens(Arena *arena, const Token *first, const Token *end)
+{
+    Text text = {.arena = arena};
+    for (const Token *token = first; token < end; token++) {
+        if (token != first && token->after_space)
+            text_add(&text, " ");
+        text_add(&text, token->text);
+    }
+    return text_string(&text);
+}

@@ -1,0 +1,47 @@
+/* Preprocessing tokens, and questions about runs of them. Every run ends with a TOKEN_END. */
+#ifndef REFRACT_PARSE_TOKEN_H
+#define REFRACT_PARSE_TOKEN_H
+
+#include <string.h>
+
+#include "common/context.h"
+
+typedef enum TokenKind {
+    TOKEN_END, /* of the text, or of a directive's line */
+    TOKEN_WORD,
+    TOKEN_NUMBER,
+    TOKEN_PUNCTUATOR,
+    TOKEN_STRING,    /* with its quotes */
+    TOKEN_STRAY,     /* a byte that GLSL has no use for */
+    TOKEN_EXTENSION, /* a whole #extension directive, as "name : behaviour" */
+} TokenKind;
+
+typedef struct Token {
+    const char *text;
+    Location location;
+    TokenKind kind;
+    bool after_space, starts_line;
+    bool never_expands; /* named a macro within that macro's own expansion */
+    bool renamed;       /* see names.h */
+} Token;
+
+typedef LIST(Token) TokenList;
+
+static inline bool token_is(const Token *token, const char *text)
+{
+    return token->text[0] == text[0] && strcmp(token->text, text) == 0;
+}
+
+/* Whether `word` is one of the words, parted by spaces, in `words`. */
+bool word_in(const char *word, const char *words);
+bool token_opens(const Token *token);
+bool token_closes(const Token *token);
+bool token_assigns(const Token *token);
+/* The token after the bracket that closes `open`. */
+Token *skip_brackets(Token *open);
+/* The first comma, semicolon or closing bracket from `token` on that is outside all brackets. */
+Token *skip_expression(Token *token);
+/* The tokens spelled as they were written. */
+const char *spell_tokens(Arena *arena, const Token *first, const Token *end);
+
+#endif
