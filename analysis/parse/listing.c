@@ -6,15 +6,15 @@
 /* Every text opens with this many lines, which all stand for its #version. */
 enum { HEADER_LINES = 3 };
 
-static void write_header(Text *text, const Unit *unit, Language language, unsigned first_line)
+static void write_header(Text *text, Language language, unsigned first_line)
 {
     const char *profile = language.version < 150   ? ""
                           : language.es            ? " es"
                           : language.compatibility ? " compatibility"
                                                    : "";
     text_printf(text, "#version %d%s\n", language.version, profile);
-    /* WebGL 1 allows them, and its shaders use them. */
-    if (unit->language.version == 100)
+    /* WebGL 1 and many drivers allow them, so shipped shaders use them. */
+    if (language.es)
         text_add(text, "#extension GL_EXT_shader_non_constant_global_initializers : enable");
     bool names_next_line = language.es || language.version >= 330;
     text_printf(text, "\n#line %u", first_line - !names_next_line);
@@ -35,7 +35,7 @@ static const char *write_unit(Arena *arena, Listing *listing, const Unit *unit, 
     if (version > language.version)
         language = (Language){version, language.es, unit->dialect != DIALECT_VULKAN};
     Text text = {.arena = arena};
-    write_header(&text, unit, language, listing->origins.count);
+    write_header(&text, language, listing->origins.count);
 
     Location line = NOWHERE;
     for (const Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
