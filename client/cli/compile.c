@@ -1,0 +1,94 @@
+/* refract SHADER...: one program, to standard output, a file or a directory. */
+#include <string.h>
+
+#include "client/cli/products.h"
+#include "client/cli/session.h"
+
+static int stage_count(const RefractReply *reply)
+{
+    int count = 0;
+    for (int stage = 0; stage < REFRACT_STAGE_COUNT; stage++)
+        count += refract_hlsl(reply, stage) != NULL;
+    return count;
+}
+
+/* Each stage compiles only on its own, so several get headings. */
+static const char *all_hlsl(Arena *arena, const RefractReply *reply)
+{
+    Text text = {.arena = arena};
+    for (int stage = 0; stage < REFRACT_STAGE_COUNT; stage++) {
+        if (!refract_hlsl(reply, stage))
+            continue;
+        if (stage_count(reply) > 1)
+            text_printf(&text, "%s// ======== %s (%s) ========\n\n", text.length ? "\n" : "", refract_stage_name(stage),
+                        refract_profile(reply, stage));
+        text_add(&text, refract_hlsl(reply, stage));
+    }
+    return text_string(&text);
+}
+
+static bool names_directory(const char *output)
+{
+    return output[strlen(output) - 1] == '/' || is_directory(output);
+}
+
+/* Gives the products, and the depfile's path without its ".d". */
+static ExitCode plan_products(const Session *session, const Sources *sources, const RefractReply *reply,
+                              Products *products, const char **label)
+{
+    Arena *arena = session->arena;
+    const Arguments *arguments = &session->arguments;
+    const char *output = arguments->output;
+    if (names_directory(output)) {
+        const SourceFile *first = sources->files.items[0];
+        const char *name = is_standard_input(first) ? "stdin" : shader_stem(arena, file_name_of(first->path));
+        const char *stem = join_path(arena, output, name);
+        *products = name_products(arena, reply, stem, arguments);
+        *label = program_label(arena, reply, stem);
+        return EXIT_OK;
+    }
+    bool is_hlsl = !arguments->json && !arguments->reflect;
+    if (is_hlsl && stage_count(reply) > 1 && strcmp(output, "-") != 0 && strcmp(output, "/dev/null") != 0)
+        return complain(EXIT_USAGE, "each stage needs a file of its own; give -o a directory, with a slash at its end");
+    const char *text = is_hlsl           ? all_hlsl(arena, reply)
+                       : arguments->json ? refract_json(reply)
+                                         : reflection_text(arena, reply);
+    PUSH(arena, *products, (Product){output, text});
+    *label = without_extension(arena, output);
+    return EXIT_OK;
+}
+
+static ExitCode write_results(const Session *session, const Sources *sources, const RefractReply *reply)
+{
+    Arena *arena = session->arena;
+    const Arguments *arguments = &session->arguments;
+    Products products = {0}, files = {0};
+    const char *label = "";
+    ExitCode code = plan_products(session, sources, reply, &products, &label);
+    if (arguments->reflection_file)
+        PUSH(arena, products, (Product){arguments->reflection_file, reflection_text(arena, reply)});
+    /* The depfile goes first: if we are cut short, make finds the target still old and tries again. */
+    if (arguments->depfile) {
+        const char *path = arguments->depfile_path ? arguments->depfile_path : arena_printf(arena, "%s.d", label);
+        PUSH(arena, files, (Product){path, depfile_text(sources, &products, arguments)});
+    }
+    FOR_EACH (product, products)
+        PUSH(arena, files, product);
+    return code ? code : write_products(sources, &files);
+}
+
+ExitCode run_compile(Session *session)
+{
+    Arguments *arguments = &session->arguments;
+    if (!arguments->output)
+        arguments->output = "-";
+    if (arguments->depfile && strcmp(arguments->output, "-") == 0 &&
+        !(arguments->depfile_path && arguments->depfile_target))
+        return complain(EXIT_USAGE, "a depfile needs -o, or else both -MF and -MT");
+    Sources sources;
+    RefractReply *reply;
+    ExitCode code = translate_operands(session, &sources, &reply);
+    code = code ? code : write_results(session, &sources, reply);
+    refract_reply_free(reply);
+    return code;
+}

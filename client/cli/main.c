@@ -1,0 +1,73 @@
+/* refract: translates GLSL to HLSL through refractd, with a compiler's manners. */
+#include <limits.h>
+#include <string.h>
+
+#include "client/cli/files.h"
+#include "client/cli/local.h"
+#include "client/cli/session.h"
+
+typedef struct Command {
+    const char *name, *usage;
+    unsigned fewest_operands, most_operands;
+    ExitCode (*run)(Session *);
+} Command;
+
+static ExitCode run_stop(Session *session)
+{
+    if (session->arguments.server)
+        return complain(EXIT_USAGE, "refract stop ends only the daemon that refract started, so it takes no --server");
+    return stop_local_daemon(session->arena);
+}
+
+static const Command COMPILE = {NULL, "[OPTION...] SHADER...", 1, UINT_MAX, run_compile};
+
+static const Command COMMANDS[] = {
+    {"build", "build DIR|MANIFEST [-o DIR]", 1, 1, run_build},
+    {"explain", "explain SHADER...", 1, UINT_MAX, run_explain},
+    {"stats", "stats", 0, 0, run_stats},
+    {"export", "export PACK [KEY...]", 1, UINT_MAX, run_export},
+    {"import", "import PACK", 1, 1, run_import},
+    {"stop", "stop", 0, 0, run_stop},
+};
+
+/* Takes the command's name, if there is one, off the operands. */
+static const Command *take_command(Operands *operands)
+{
+    for (size_t i = 0; operands->count > 0 && i < COUNT_OF(COMMANDS); i++) {
+        if (strcmp(operands->items[0].text, COMMANDS[i].name) == 0) {
+            operands->items++;
+            operands->count--;
+            return &COMMANDS[i];
+        }
+    }
+    return &COMPILE;
+}
+
+static ExitCode run(Session *session)
+{
+    Arguments *arguments = &session->arguments;
+    choose_color(arguments->color, stderr);
+    if (arguments->help)
+        return write_file(session->arena, "-", HELP);
+    if (arguments->version)
+        return write_file(session->arena, "-", arena_printf(session->arena, "refract %s\n", refract_version()));
+    const Command *command = take_command(&arguments->operands);
+    if (arguments->operands.count < command->fewest_operands || arguments->operands.count > command->most_operands)
+        return complain(EXIT_USAGE, "usage: refract %s; see refract --help", command->usage);
+    if (arguments->output && !arguments->output[0])
+        return complain(EXIT_USAGE, "-o needs a value");
+    return command->run(session);
+}
+
+int main(int count, char **words)
+{
+    Arena arena = {0};
+    Session session = {.arena = &arena};
+    choose_color(COLOR_AUTO, stderr);
+    ExitCode code = parse_arguments(&arena, count, words, &session.arguments);
+    code = code ? code : run(&session);
+    refract_client_free(session.client);
+    json_decref(session.arguments.options);
+    arena_free(&arena);
+    return (int)code;
+}
