@@ -49,6 +49,7 @@ typedef struct Options {
     DepthRemap remap_depth;
     GradientMode gradients;
     bool enforce_timing, line_directives;
+    bool split_loops; /* on every model, as on 3.0 */
     LIST(RegisterOverride) registers;
     LIST(Specialization) specialization;
 } Options;

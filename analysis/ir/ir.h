@@ -66,6 +66,7 @@ struct Variable {
     Interpolation interpolation;
     bool centroid, sample, patch, invariant;
     bool readonly, writeonly, coherent;
+    bool declared_precise;
     bool declared_bool; /* a bool in a block, whose type here is uint */
 
     bool used;    /* named by reachable code; see mark_used_variables() */
@@ -160,6 +161,7 @@ struct Function {
     Location location;
     unsigned id;      /* below Module.function_count, for tables */
     bool has_effects; /* has an out parameter, stores to a global, discards or runs an OP_EFFECT, in callees too */
+    bool declared_precise; /* its result */
 
     /* Found by analysis/passes. */
     LIST(Function *) callees;
