@@ -1,15 +1,16 @@
-/* Model 3.0 counts a loop's turns in 8 bits. A longer loop becomes rounds of 255 turns and a loop for the rest. The
- * source's counter runs on through all of them, and no `break` is added where it had none.
+/* Model 3.0 counts a loop's turns in 8 bits, and FXC unrolls from 255 on (X3569). Such a loop becomes rounds of 254
+ * turns and a loop for the rest. The source's counter runs on through all of them, and no `break` is added where it
+ * had none.
  *
- *     for (i = 0; i < 600; i++) body   ->   for (round < 2) for (turn < 255; i++) body
- *                                           for (turn < 90; i++) body
+ *     for (i = 0; i < 600; i++) body   ->   for (round < 2) for (turn < 254; i++) body
+ *                                           for (turn < 92; i++) body
  */
 #include "analysis/ir/query.h"
 #include "analysis/ir/walk.h"
 #include "analysis/passes/turn_count.h"
 #include "backend_hlsl/flow_passes.h"
 
-enum { MAX_TURNS = 255, MAX_NESTED_LOOPS = 4 };
+enum { MAX_TURNS = 254, MAX_NESTED_LOOPS = 4 };
 
 static void record_breaks(Module *module, Block *block, Variable *has_left)
 {

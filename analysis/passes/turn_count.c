@@ -9,6 +9,7 @@ enum { MAX_FLOAT_TURNS = 1 << 16 };
 
 typedef struct Counter {
     const Variable *variable;
+    const Expr *bound;
     double first, step, limit;
     Op comparison; /* with the counter on the left */
 } Counter;
@@ -52,7 +53,8 @@ static bool read_test(const Expr *test, Counter *counter)
         return false;
     counter->variable = variable->variable;
     counter->comparison = on_left ? test->op : mirrored(test->op);
-    return read_constant(test->args[on_left], &counter->limit);
+    counter->bound = test->args[on_left];
+    return true;
 }
 
 static bool assigns(const Stmt *stmt, const Variable *variable)
@@ -138,11 +140,37 @@ static int64_t count_integer_turns(const Counter *counter, double lowest, double
     return goes_on(counter, last) || last < lowest || last > highest ? TURNS_UNKNOWN : turns;
 }
 
+static bool read_counter(const Stmt *loop, Counter *counter)
+{
+    return !loop->tests_last && !loop->prelude->first && read_test(loop->value, counter) && read_first(loop, counter) &&
+           read_step(loop, counter);
+}
+
+static bool is_uniform(const Expr *expr)
+{
+    for (unsigned i = 0; i < expr->arg_count; i++)
+        if (!is_uniform(expr->args[i]))
+            return false;
+    if (expr->kind == EXPR_VARIABLE)
+        return expr->variable->storage == STORAGE_UNIFORM && expr->type->kind != TYPE_COMBINED;
+    return expr->kind != EXPR_CALL && !expr_is_op(expr, OP_DIV);
+}
+
+bool loop_is_bounded(const Stmt *loop)
+{
+    Counter counter = {0};
+    if (!read_counter(loop, &counter))
+        return false;
+    if (counter.bound->kind == EXPR_CONSTANT)
+        return loop_turn_count(loop) != TURNS_UNKNOWN;
+    bool counts_up = counter.comparison == OP_LESS || counter.comparison == OP_LESS_EQUAL;
+    return counts_up && counter.step > 0 && is_uniform(counter.bound);
+}
+
 int64_t loop_turn_count(const Stmt *loop)
 {
     Counter counter = {0};
-    if (loop->tests_last || loop->prelude->first || !read_test(loop->value, &counter) || !read_first(loop, &counter) ||
-        !read_step(loop, &counter))
+    if (!read_counter(loop, &counter) || !read_constant(counter.bound, &counter.limit))
         return TURNS_UNKNOWN;
     switch (counter.variable->type->scalar) {
     case SCALAR_INT:
