@@ -159,8 +159,8 @@ struct Function {
     VariableList parameters;
     Block body;
     Location location;
-    unsigned id;      /* below Module.function_count, for tables */
-    bool has_effects; /* has an out parameter, stores to a global, discards or runs an OP_EFFECT, in callees too */
+    unsigned id;           /* below Module.function_count, for tables */
+    bool has_effects;      /* has an out parameter, stores to a global, discards or runs an OP_EFFECT, in callees too */
     bool declared_precise; /* its result */
 
     /* Found by analysis/passes. */
@@ -192,6 +192,12 @@ typedef struct StageLayout {
     DepthLayout depth;
 } StageLayout;
 
+typedef struct SpecializationConstant {
+    const char *name;
+    unsigned id;
+    const Expr *value; /* as this translation fixed it */
+} SpecializationConstant;
+
 /* One stage. */
 typedef struct Module {
     Context *context;
@@ -203,6 +209,7 @@ typedef struct Module {
     VariableList globals; /* used or not */
     LIST(InterfaceBlock *) blocks;
     LIST(Function *) functions; /* those that the entry point reaches, callees first, so `entry` last */
+    LIST(SpecializationConstant) specializations;
     Function *entry;
     unsigned variable_count, function_count;
 } Module;

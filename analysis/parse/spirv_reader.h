@@ -1,0 +1,100 @@
+/* What the parts of the SPIR-V reader share.
+ *
+ * Every value that the reader hands out is immutable: a tree over constants, inputs, uniforms and temporaries that
+ * are set once. So a value used once can wait for its user, and only loads and effects become statements at once. */
+#ifndef REFRACT_PARSE_SPIRV_READER_H
+#define REFRACT_PARSE_SPIRV_READER_H
+
+#include <spirv/unified1/spirv.h>
+
+#include "analysis/ir/build.h"
+#include "analysis/ir/query.h"
+
+/* An instruction's words; the first holds its length and opcode. */
+typedef const uint32_t *Words;
+
+typedef struct Decoration {
+    struct Decoration *next;
+    SpvDecoration kind;
+    uint32_t value;
+} Decoration;
+
+/* What debug and annotation instructions say of an id or a member. */
+typedef struct Notes {
+    const char *name;
+    Decoration *decorations;
+} Notes;
+typedef LIST(Notes) NotesList;
+
+typedef struct Id {
+    Words words; /* the instruction that defines it */
+    Notes notes;
+    unsigned uses, uses_read;
+    unsigned height;  /* of `expr` */
+    bool is_constant; /* `expr` is a constant's value */
+    bool is_read;     /* a function's body is done */
+    const Type *type; /* of a type; for a pointer type, what it points to */
+    Expr *expr;       /* a value, or the place that a pointer names */
+    union {
+        NotesList *members; /* a struct */
+        Variable *table;    /* an aggregate constant, once code has named it */
+        Function *function;
+        SwitchCase *switch_case; /* a label */
+    };
+    /* A pointer that has not yet picked a block's member; `expr` then indexes the block's first member. */
+    InterfaceBlock *block;
+} Id;
+
+typedef struct Reader {
+    Context *context;
+    Arena *arena;
+    const Options *options;
+    Module *module;
+    Id *ids;
+    uint32_t bound;
+    Words end;
+    Builder b;
+    unsigned operand_height; /* the tallest operand of the instruction in hand */
+    unsigned nesting;
+    const char *extension; /* the last SPIR-V extension declared, to name in refusals */
+} Reader;
+
+static inline SpvOp opcode_of(Words words)
+{
+    return (SpvOp)(words[0] & SpvOpCodeMask);
+}
+
+static inline unsigned length_of(Words words)
+{
+    return words[0] >> SpvWordCountShift;
+}
+
+/* spirv_declarations.c */
+int decoration_value(const Notes *notes, SpvDecoration kind); /* UNSET where absent */
+bool has_decoration(const Notes *notes, SpvDecoration kind);
+void read_type(Reader *r, Words words);
+void read_global(Reader *r, Words words);
+
+/* spirv_constants.c */
+void read_constant(Reader *r, Words words);
+int64_t constant_integer(Reader *r, uint32_t id);
+
+/* spirv_values.c */
+Expr *operand(Reader *r, uint32_t id);
+/* The operands words[first], words[first + 1], ... to the instruction's end. */
+Expr *operation(Reader *r, Op op, Words words, unsigned first);
+void define_value(Reader *r, uint32_t id, Expr *value);
+/* NULL where the opcode is no arithmetic on values. */
+Expr *read_arithmetic(Reader *r, Words words);
+void refuse_instruction(Reader *r, Words words) __attribute__((noreturn));
+
+/* Each of these returns whether the instruction was one of its kind. */
+bool read_memory_instruction(Reader *r, Words words);
+bool read_extended_instruction(Reader *r, Words words);
+bool read_image_instruction(Reader *r, Words words);
+bool read_parallel_instruction(Reader *r, Words words);
+
+/* spirv_flow.c */
+void read_function_body(Reader *r, Function *function, Words words);
+
+#endif
