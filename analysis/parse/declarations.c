@@ -30,11 +30,12 @@ static unsigned qualifier_of(const Token *token)
         {"flat", QUALIFIER_FLAT},
         {"noperspective", QUALIFIER_NOPERSPECTIVE},
         {"invariant", QUALIFIER_INVARIANT},
+        {"precise", QUALIFIER_PRECISE},
     };
     for (unsigned i = 0; i < COUNT_OF(qualifiers); i++)
         if (token_is(token, qualifiers[i].word))
             return qualifiers[i].bits;
-    bool other = word_in(token->text, "highp mediump lowp centroid sample patch precise coherent volatile restrict "
+    bool other = word_in(token->text, "highp mediump lowp centroid sample patch coherent volatile restrict "
                                       "readonly writeonly nonuniformEXT devicecoherent queuefamilycoherent "
                                       "workgroupcoherent subgroupcoherent nonprivate");
     return other ? QUALIFIER_OTHER : 0;

@@ -1,5 +1,7 @@
 #include "analysis/parse/restore.h"
 
+#include "analysis/parse/restore_precise.h"
+
 typedef struct Restorer {
     Arena *arena;
     ParsedStage stage;
@@ -191,5 +193,6 @@ ParsedStage restore_declarations(Module *module, UnitList units)
     }
     finish_globals(&restorer, &declared_fields, all_invariant);
     restore_stage_facts(module, units);
+    restore_precise(module, units);
     return restorer.stage;
 }

@@ -326,7 +326,7 @@ static void flow_statement(GraphBuilder *g, const Stmt *stmt)
     case STMT_DECLARE:
         break;
     }
-    g->definitions.unreachable |= stmt_is_jump(stmt);
+    g->definitions.unreachable |= stmt_is_jump(stmt) || (stmt->kind == STMT_DISCARD && !stmt->next);
 }
 
 static void flow_block(GraphBuilder *g, const Block *block)
