@@ -51,10 +51,12 @@ static void read_phi(Reader *r, Words words)
     r->ids[words[2]].expr = make_variable(&r->b, result);
 }
 
-static void read_if(Reader *r, Words branch, uint32_t merge, Exits outer)
+static void read_if(Reader *r, Words branch, Words merge, Exits outer)
 {
     Stmt *stmt = emit(&r->b, STMT_IF, operand(r, branch[1]));
-    Exits exits = {merge, outer.break_label, outer.continue_label, NULL};
+    if (merge[2])
+        stmt->hint = merge[2] & SpvSelectionControlFlattenMask ? HINT_FLATTEN : HINT_BRANCH;
+    Exits exits = {merge[1], outer.break_label, outer.continue_label, NULL};
     read_region(r, branch[2], stmt->body, exits);
     read_region(r, branch[3], stmt->otherwise, exits);
 }
@@ -62,6 +64,8 @@ static void read_if(Reader *r, Words branch, uint32_t merge, Exits outer)
 static void read_loop(Reader *r, uint32_t header, Words merge, uint32_t first)
 {
     Stmt *loop = emit(&r->b, STMT_LOOP, NULL);
+    if (merge[3] & (SpvLoopControlUnrollMask | SpvLoopControlDontUnrollMask))
+        loop->hint = merge[3] & SpvLoopControlUnrollMask ? HINT_UNROLL : HINT_LOOP;
     read_region(r, first, loop->body, (Exits){merge[2], merge[1], merge[2], loop});
     read_region(r, merge[2], loop->continuing, (Exits){header, merge[1], 0, loop});
 }
@@ -140,7 +144,7 @@ static uint32_t read_terminator(Reader *r, uint32_t label, Words merge, Words wo
     case SpvOpBranchConditional:
         if (!merge)
             return read_loop_test(r, words, exits);
-        read_if(r, words, merge[1], exits);
+        read_if(r, words, merge, exits);
         return merge[1];
     case SpvOpSwitch:
         if (!merge)

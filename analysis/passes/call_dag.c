@@ -43,7 +43,7 @@ static bool enter_stmt(Walker *walker, Stmt *stmt)
     }
     if (stmt->kind == STMT_LOOP || stmt->kind == STMT_SWITCH)
         PUSH(arena, scan->breakable, stmt);
-    if (stmt_is_jump(stmt))
+    if (stmt_is_jump(stmt) || stmt->kind == STMT_DISCARD)
         mark_loops_left_by(scan, stmt);
     return true;
 }

@@ -294,6 +294,12 @@ static void flow_assignment(GraphBuilder *g, const Stmt *stmt)
         store_to_place(g, &place, i, values[i]);
 }
 
+/* A discard with statements after it is a `demote`, unless all that follows is the break that ends a case. */
+static bool ends_path(const Stmt *stmt)
+{
+    return stmt_is_jump(stmt) || (stmt->kind == STMT_DISCARD && (!stmt->next || stmt->next->kind == STMT_BREAK));
+}
+
 static void flow_statement(GraphBuilder *g, const Stmt *stmt)
 {
     g->location = stmt->location;
@@ -315,7 +321,8 @@ static void flow_statement(GraphBuilder *g, const Stmt *stmt)
         break;
     case STMT_BREAK:
     case STMT_CONTINUE:
-        flow_break_or_continue(g, stmt->kind);
+        if (!g->definitions.unreachable)
+            flow_break_or_continue(g, stmt->kind);
         break;
     case STMT_RETURN:
         flow_return(g, stmt);
@@ -326,7 +333,7 @@ static void flow_statement(GraphBuilder *g, const Stmt *stmt)
     case STMT_DECLARE:
         break;
     }
-    g->definitions.unreachable |= stmt_is_jump(stmt) || (stmt->kind == STMT_DISCARD && !stmt->next);
+    g->definitions.unreachable |= ends_path(stmt);
 }
 
 static void flow_block(GraphBuilder *g, const Block *block)

@@ -72,7 +72,7 @@ json_t *reported_loop(const Run *run, int line)
         json_array_foreach (json_object_get(function, "loops"), j, loop)
             if (int_field(loop, "line") == line)
                 return loop;
-    fail_msg("no loop on line %d of\n%s", line, run->request.shaders.items[0].text);
+    fail_msg("no loop on line %d", line);
     return NULL;
 }
 

@@ -7,9 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <cmocka.h>
-
 #include "analysis/passes/analyze.h"
+
+/* Last, since its fail() macro would rewrite the declaration of ours. */
+#include <cmocka.h>
 
 typedef struct Run {
     Arena arena;

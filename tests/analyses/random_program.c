@@ -124,6 +124,7 @@ static void add_loop(Generator *g, Step *step, Surroundings around)
     } else {
         add_line(g, "do {");
         add_block(g, step, around, false);
+        step->line = g->line;
         add_term_line(g, step, "} while (", " < 3.0);");
     }
 }

@@ -263,11 +263,10 @@ static void run_switch(Interpreter *in, Scope *outer, const Step *step, Path *pa
         falling = go_on_from(in, &label, label.path.control & scope.bit);
         run_steps(in, &scope, &block, &falling, jumps);
     }
-    bool choice = selector || (scope.breaks.path.control & scope.bit);
     meet(&scope.breaks, &falling);
     if (!step->has_default)
         meet(&scope.breaks, &selected);
-    *path = go_on_from(in, &scope.breaks, choice);
+    *path = go_on_from(in, &scope.breaks, scope.breaks.path.control & scope.bit);
 }
 
 static void run_loop_test(Interpreter *in, Scope *loop, const Path *path)

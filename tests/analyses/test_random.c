@@ -1,4 +1,5 @@
 /* On random call DAGs with loops, switches and jumps, the passes agree with the naive reference. */
+#include <stdio.h>
 #include <string.h>
 
 #include "analysis/ir/validate.h"
@@ -6,7 +7,7 @@
 #include "tests/analyses/harness.h"
 #include "tests/analyses/reference.h"
 
-enum { PROGRAMS = 300 };
+enum { PROGRAMS = 500 };
 
 typedef struct Trial {
     uint32_t seed;
@@ -18,9 +19,10 @@ typedef struct Trial {
 
 static void expect(const Trial *trial, int line, const char *fact, bool found, bool expected)
 {
-    if (found != expected)
-        fail_msg("seed %u, line %d: %s is %d, and %d in the reference\n%s", trial->seed, line, fact, found, expected,
-                 trial->program.source);
+    if (found == expected)
+        return;
+    puts(trial->program.source); /* too long for a cmocka message */
+    fail_msg("seed %u, line %d: %s is %d, and %d in the reference", trial->seed, line, fact, found, expected);
 }
 
 static void expect_flag(const Trial *trial, const json_t *object, const char *fact, bool expected)

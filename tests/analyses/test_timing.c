@@ -29,7 +29,7 @@ static void branch(void **state)
     assert_findings(SAMPLED "if (v > u) color.x = t; }", "");
     assert_findings(SAMPLED "color.x = v > u ? t : 1.0; }", "");
     assert_findings(SAMPLED "color = mix(color, vec4(v), lessThan(color, vec4(u))); }", "");
-    assert_findings(SAMPLED "color.x = float(t > u) + step(u, t); }", "");
+    assert_findings(SAMPLED "color.x = min(t, u) + step(u, t); }", "");
     assert_findings(SAMPLED "t = v; if (t > u) color.x = 1.0; }", "");
     assert_findings(SAMPLED "if (textureSize(tex, 0).x > n) color.x = 1.0; }", "");
 }
@@ -46,10 +46,10 @@ static void loop(void **state)
 static void logical(void **state)
 {
     (void)state;
-    assert_findings(SAMPLED "color.x = float(t > u && v > u); }", "logical:2:tex");
-    assert_findings(SAMPLED "color.x = float(t > u || color.y++ > u); }", "logical:2:tex");
-    assert_findings(SAMPLED "color.x = float(v > u && t > u); }", "");
-    assert_findings(SAMPLED "color.x = float(t > u ^^ v > u); }", "");
+    assert_findings(SAMPLED "bool b = t > u && v > u; }", "logical:2:tex");
+    assert_findings(SAMPLED "bool b = t > u || color.y++ > u; }", "logical:2:tex");
+    assert_findings(SAMPLED "bool b = v > u && t > u; }", "");
+    assert_findings(SAMPLED "bool b = t > u ^^ v > u; }", "");
 }
 
 static void coordinate(void **state)
