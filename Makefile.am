@@ -29,4 +29,5 @@ include analysis/passes/files.am
 include backend_hlsl/files.am
 include daemon/files.am
 include client/files.am
+include packaging/files.am
 include tests/files.am

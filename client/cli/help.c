@@ -7,6 +7,7 @@ const char HELP[] =
     "       refract stats                        print the cache's counters\n"
     "       refract export PACK [KEY...]         save the cache, or some entries\n"
     "       refract import PACK                  load a saved cache\n"
+    "       refract start                        make sure that a daemon runs, and print its address\n"
     "       refract stop                         end the daemon that refract started\n"
     "\n"
     "A shader's stage comes from its name (a.frag, a.frag.glsl, a.fs, ...). '-' is standard input.\n"

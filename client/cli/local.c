@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -132,7 +134,6 @@ static ExitCode complain_of_start(const LocalDaemon *local)
 static ExitCode spawn_and_wait(const LocalDaemon *local, const char *address)
 {
     pid_t child;
-    unlink(local->socket.sun_path);
     int error = spawn_detached(local, address, &child);
     if (error)
         return complain(EXIT_NO_SERVER, "cannot run %s: %s", local->program, strerror(error));
@@ -169,12 +170,11 @@ ExitCode stop_local_daemon(Arena *arena)
     pid_t process = code == EXIT_OK ? listener_of(&local) : -1;
     if (process <= 0)
         return code;
-    /* The last thing that it does is to remove its socket. */
-    kill(process, SIGTERM);
-    for (int i = 0; i < PATIENCE_SECONDS * POLLS_PER_SECOND; i++) {
-        if (access(local.socket.sun_path, F_OK) != 0 || kill(process, 0) != 0)
-            return EXIT_OK;
-        usleep(1000000 / POLLS_PER_SECOND);
-    }
-    return complain(EXIT_NO_SERVER, "refractd (process %d) has not stopped", (int)process);
+    /* Unlike kill(process, 0), this tells that a process has ended even if nothing reaps it. */
+    struct pollfd watch = {.fd = (int)syscall(SYS_pidfd_open, process, 0), .events = POLLIN};
+    if (kill(process, SIGTERM) != 0 || (watch.fd >= 0 && poll(&watch, 1, PATIENCE_SECONDS * 1000) != 1))
+        code = complain(EXIT_NO_SERVER, "refractd (process %d) has not stopped", (int)process);
+    if (watch.fd >= 0)
+        close(watch.fd);
+    return code;
 }

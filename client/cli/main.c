@@ -12,6 +12,17 @@ typedef struct Command {
     ExitCode (*run)(Session *);
 } Command;
 
+static ExitCode run_start(Session *session)
+{
+    ExitCode code = connect_session(session);
+    if (code != EXIT_OK)
+        return code;
+    RefractReply *reply = refract_ping(session->client);
+    code = check_reply(reply);
+    refract_reply_free(reply);
+    return code ? code : write_file(session->arena, "-", arena_printf(session->arena, "%s\n", session->server));
+}
+
 static ExitCode run_stop(Session *session)
 {
     if (session->arguments.server)
@@ -27,6 +38,7 @@ static const Command COMMANDS[] = {
     {"stats", "stats", 0, 0, run_stats},
     {"export", "export PACK [KEY...]", 1, UINT_MAX, run_export},
     {"import", "import PACK", 1, 1, run_import},
+    {"start", "start", 0, 0, run_start},
     {"stop", "stop", 0, 0, run_stop},
 };
 

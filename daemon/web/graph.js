@@ -5,28 +5,35 @@ const ROW_PITCH = 34;
 const COLUMN_GAP = 36;
 const LETTER_WIDTH = 7.3;
 
-// A reply lists callees first, so going backwards meets every caller before what it calls.
-function callColumns(functions) {
-  const depths = new Map();
-  const columns = [];
-  for (const fn of [...functions].reverse()) {
-    const depth = depths.get(fn.name) ?? 0;
-    for (const callee of fn.calls ?? []) depths.set(callee, Math.max(depths.get(callee) ?? 0, depth + 1));
-    (columns[depth] ??= []).unshift(fn);
-  }
-  return columns.filter(Boolean);
+// A reply lists callees first. So among overloads a name is taken to mean the last one before its caller.
+function linkCalls(functions) {
+  const latest = new Map();
+  return functions.map((fn) => {
+    const box = { fn, depth: 0, callees: (fn.calls ?? []).map((name) => latest.get(name)) };
+    latest.set(fn.name, box);
+    return box;
+  });
 }
 
+function callColumns(boxes) {
+  const columns = [];
+  for (const box of [...boxes].reverse()) {
+    for (const callee of box.callees) callee.depth = Math.max(callee.depth, box.depth + 1);
+    (columns[box.depth] ??= []).unshift(box);
+  }
+  return columns;
+}
+
+// Gives each box its x, y and width, and returns the size of the whole.
 function placeBoxes(columns) {
   const rows = Math.max(...columns.map((column) => column.length));
-  const boxes = [];
   let x = 1;
   for (const column of columns) {
-    const width = 20 + LETTER_WIDTH * Math.max(...column.map((fn) => fn.name.length));
-    column.forEach((fn, row) => boxes.push({ fn, x, width, y: ROW_PITCH * (row + (rows - column.length + 1) / 2) }));
+    const width = 20 + LETTER_WIDTH * Math.max(...column.map((box) => box.fn.name.length));
+    column.forEach((box, row) => Object.assign(box, { x, width, y: ROW_PITCH * (row + (rows - column.length + 1) / 2) }));
     x += width + COLUMN_GAP;
   }
-  return { boxes, width: x - COLUMN_GAP + 1, height: rows * ROW_PITCH };
+  return { width: x - COLUMN_GAP + 1, height: rows * ROW_PITCH };
 }
 
 function drawEdge(from, to) {
@@ -56,9 +63,9 @@ function drawBox({ fn, x, y, width }) {
 
 function callGraph(functions) {
   if (!functions.length) return [];
-  const { boxes, width, height } = placeBoxes(callColumns(functions));
-  const byName = new Map(boxes.map((box) => [box.fn.name, box]));
-  const edges = boxes.flatMap((box) => (box.fn.calls ?? []).flatMap((name) => drawEdge(box, byName.get(name))));
+  const boxes = linkCalls(functions);
+  const { width, height } = placeBoxes(callColumns(boxes));
+  const edges = boxes.flatMap((box) => box.callees.flatMap((callee) => drawEdge(box, callee)));
   return [
     shape("svg", { width, height, role: "img", "aria-label": "Call graph" }, edges, boxes.map(drawBox)),
     element("p", { class: "legend" }, badge("gradient", "uses gradients"), badge("divergent", "has a divergent loop")),

@@ -1,0 +1,431 @@
+openapi: 3.1.0
+info:
+  title: Refract
+  version: "1"
+  description: >
+    Translates GLSL to HLSL and caches the results. Later versions add routes and fields, and change none.
+    A reply may leave out a false flag, an empty list, and a size or stride of 0.
+    Every route honours an X-Translator request header, and answers 412 if it names another translator.
+servers:
+  - url: http://127.0.0.1:7420
+security:
+  - {}
+  - token: []
+
+paths:
+  /v1/translate:
+    post:
+      operationId: translateShader
+      summary: Translate one shader
+      description: >
+        Any option may be a query parameter, in which `+` is literal. One that is a list or a map is repeated,
+        as `define=NAME=VALUE` is.
+      parameters:
+        - {name: stage, in: query, required: true, schema: {$ref: "#/components/schemas/Stage"}}
+        - {name: name, in: query, description: Labels diagnostics, schema: {type: string}}
+        - {name: define, in: query, description: "NAME or NAME=VALUE", schema: {type: array, items: {type: string}}}
+        - {name: options, in: query, style: form, explode: true, schema: {$ref: "#/components/schemas/Options"}}
+      requestBody:
+        description: GLSL, whatever the content type
+        required: true
+        content: {text/plain: {schema: {type: string}}}
+      responses:
+        "200":
+          description: HLSL with its warnings as comments or, if Accept asks for JSON, a program
+          headers: &translation-headers
+            X-Cache: {required: true, schema: {enum: [hit, miss]}}
+            X-Key: {required: true, schema: {$ref: "#/components/schemas/Key"}}
+            X-Translator: {required: true, description: The translator's fingerprint, schema: {type: string}}
+          content:
+            text/plain: {schema: {type: string}}
+            application/json: {schema: {$ref: "#/components/schemas/Program"}}
+        "422": {$ref: "#/components/responses/BadShader"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/programs:
+    post:
+      operationId: translateProgram
+      summary: Link and translate a program
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Request"}}}
+      responses:
+        "200": &program
+          description: The program
+          headers: *translation-headers
+          content: {application/json: {schema: {$ref: "#/components/schemas/Program"}}}
+        "422": {$ref: "#/components/responses/BadShader"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/programs/{key}:
+    get:
+      operationId: getProgram
+      summary: A stored program, which never changes
+      parameters:
+        - {$ref: "#/components/parameters/Key"}
+      responses:
+        "200": *program
+        "304": {description: If-None-Match holds its ETag}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/programs/{key}/{stage}.hlsl:
+    get:
+      operationId: getHlsl
+      summary: One stage's HLSL
+      parameters:
+        - {$ref: "#/components/parameters/Key"}
+        - {$ref: "#/components/parameters/Stage"}
+      responses:
+        "200": {description: HLSL, content: {text/plain: {schema: {type: string}}}}
+        "304": {description: If-None-Match holds its ETag}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/programs/{key}/{stage}.dot:
+    get:
+      operationId: getGraph
+      summary: One stage's call graph and dependency graph
+      parameters:
+        - {$ref: "#/components/parameters/Key"}
+        - {$ref: "#/components/parameters/Stage"}
+      responses:
+        "200": {description: Graphviz, content: {text/vnd.graphviz: {schema: {type: string}}}}
+        "304": {description: If-None-Match holds its ETag}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/batch:
+    post:
+      operationId: translateBatch
+      summary: Translate many programs
+      requestBody:
+        description: One request on each line
+        required: true
+        content: {application/x-ndjson: {schema: {$ref: "#/components/schemas/Request"}}}
+      responses:
+        "200":
+          description: One line for each request, in order, and then their count
+          content: {application/x-ndjson: {schema: {$ref: "#/components/schemas/BatchLine"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/pack:
+    get:
+      operationId: exportAll
+      summary: Export the cache
+      responses:
+        "200": &pack
+          description: A pack
+          content: {application/vnd.refract.pack: {}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: importPack
+      summary: Import a pack that this translator made
+      requestBody:
+        required: true
+        content: {application/vnd.refract.pack: {}}
+      responses:
+        "200":
+          description: How many entries it held
+          content:
+            application/json:
+              schema: {type: object, required: [imported], properties: {imported: {type: integer}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/pack/export:
+    post:
+      operationId: exportSome
+      summary: Export some entries
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [keys]
+              properties: {keys: {type: array, items: {$ref: "#/components/schemas/Key"}}}
+      responses:
+        "200": *pack
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/stats:
+    get:
+      operationId: getStats
+      summary: Counters
+      responses:
+        "200":
+          description: Counters since the daemon started, and the cache's size
+          content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Counters, for Prometheus
+      responses:
+        "200": {description: Prometheus text, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Liveness
+      security: []
+      responses:
+        "200": {description: The daemon is serving, content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /:
+    get:
+      operationId: getPage
+      summary: The web page
+      security: []
+      responses:
+        "200": {description: The page, content: {text/html: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    Key: {name: key, in: path, required: true, schema: {$ref: "#/components/schemas/Key"}}
+    Stage: {name: stage, in: path, required: true, schema: {$ref: "#/components/schemas/Stage"}}
+
+  responses:
+    BadShader:
+      description: The code is invalid_shader, unsupported or limit_exceeded
+      content: &failure
+        application/json: {schema: {$ref: "#/components/schemas/Failure"}}
+        text/plain: {schema: {type: string, description: "Lines of file:line: error: message"}}
+    Error:
+      description: >
+        400: a malformed request, option or pack. 401, 403: no valid token, or one that may only read.
+        404: no such route or key. 409: the cache is read-only. 412: another translator. 413: over the body limit.
+        500: a fault of the daemon's. 503: too busy; see Retry-After. 507: the cache could not store a pack.
+      content: *failure
+
+  schemas:
+    Key: {type: string, pattern: "^[0-9a-f]{32}$"}
+    Stage: {type: string, enum: [vert, tesc, tese, geom, frag, comp]}
+
+    Request:
+      type: object
+      required: [shaders]
+      properties:
+        shaders:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            required: [stage, source]
+            properties:
+              stage: {$ref: "#/components/schemas/Stage"}
+              name: {type: string}
+              source: {type: string}
+        includes: {type: object, description: File name to text, additionalProperties: {type: string}}
+        options: {$ref: "#/components/schemas/Options"}
+
+    Options:
+      type: object
+      properties:
+        model:
+          enum: ["3.0", "4.0", "4.1", "5.0", "5.1", "6.0", "6.1", "6.2", "6.3", "6.4", "6.5", "6.6"]
+          default: "5.0"
+        dialect: {enum: [auto, opengl, vulkan], default: auto}
+        default_version: {type: string, default: auto, description: "For a source with no #version"}
+        include_dirs: {type: array, items: {type: string}, default: [""]}
+        defines: {type: object, additionalProperties: {type: string}, default: {}}
+        flip_y: {type: boolean, default: true}
+        last_stage: {type: boolean, default: true}
+        patch_vertices: {type: [integer, "null"], minimum: 1, maximum: 32, description: Required with tese}
+        draw_buffers: {type: integer, minimum: 1, maximum: 8, default: 1}
+        feedback_varyings: {type: array, items: {type: string}, default: []}
+        remap_depth: {type: boolean, description: By default true for OpenGL sources and false for Vulkan ones}
+        gradients: {enum: [auto, keep, lod0], default: auto}
+        timing: {enum: [report, enforce], default: report}
+        line_directives: {type: boolean, default: false}
+        registers:
+          type: object
+          default: {}
+          additionalProperties:
+            type: object
+            properties: {register: {type: integer}, sampler_register: {type: integer}, space: {type: integer}}
+        specialization: {type: object, additionalProperties: {type: [number, boolean]}, default: {}}
+
+    Program:
+      type: object
+      required: [key, options, stages, reflection, analysis]
+      properties:
+        key: {$ref: "#/components/schemas/Key"}
+        options: {$ref: "#/components/schemas/Options"}
+        stages: {type: object, additionalProperties: {$ref: "#/components/schemas/TranslatedStage"}}
+        diagnostics: {$ref: "#/components/schemas/Diagnostics"}
+        reflection: {$ref: "#/components/schemas/Reflection"}
+        analysis: {type: object, additionalProperties: {$ref: "#/components/schemas/Analysis"}}
+
+    TranslatedStage:
+      type: object
+      required: [hlsl, entry, profile]
+      properties:
+        hlsl: {type: string}
+        entry: {type: string}
+        profile: {type: string}
+        version: {type: string, description: The GLSL version}
+        inputs: {$ref: "#/components/schemas/Variables"}
+        outputs: {$ref: "#/components/schemas/Variables"}
+
+    Variables:
+      type: array
+      items:
+        type: object
+        required: [name, type]
+        properties:
+          name: {type: string}
+          type: {type: string}
+          array_size: {type: integer}
+          location: {type: integer}
+          semantic: {type: string}
+          semantic_index: {type: integer}
+          component: {type: integer}
+          target: {type: integer}
+          index: {type: integer, description: For dual-source blending}
+
+    Reflection:
+      type: object
+      properties:
+        attributes: {$ref: "#/components/schemas/Variables"}
+        outputs: {$ref: "#/components/schemas/Variables"}
+        constant_buffers: {$ref: "#/components/schemas/Resources"}
+        textures: {$ref: "#/components/schemas/Resources"}
+        samplers: {$ref: "#/components/schemas/Resources"}
+        images: {$ref: "#/components/schemas/Resources"}
+        storage_buffers: {$ref: "#/components/schemas/Resources"}
+        atomic_buffers: {$ref: "#/components/schemas/Resources"}
+        needs: {type: array, items: {type: string}, description: What Direct3D will not do unaided}
+        workgroup_size: {type: array, items: {type: integer}, minItems: 3, maxItems: 3}
+
+    Resources:
+      type: array
+      items:
+        type: object
+        required: [register]
+        properties:
+          name: {type: string}
+          type: {type: string}
+          format: {type: string}
+          stages: {type: array, items: {$ref: "#/components/schemas/Stage"}}
+          register: {type: integer}
+          sampler_register: {type: integer}
+          space: {type: integer}
+          binding: {type: integer}
+          set: {type: integer}
+          location: {type: integer}
+          size: {type: integer}
+          array_size: {type: integer}
+          view: {enum: [uav, srv]}
+          push_constant: {type: boolean}
+          members: {type: array, items: {$ref: "#/components/schemas/Member"}}
+
+    Member:
+      type: object
+      required: [name, offset]
+      properties:
+        name: {type: string}
+        type: {type: string}
+        offset: {type: integer}
+        array_size: {type: integer}
+        array_stride: {type: integer}
+        matrix_stride: {type: integer}
+        row_major: {type: boolean}
+        location: {type: integer}
+        initial: {type: array, items: {type: [number, boolean]}, description: "Flat, columns first"}
+
+    Analysis:
+      type: object
+      properties:
+        functions:
+          type: array
+          description: Callees first
+          items:
+            type: object
+            required: [name]
+            properties:
+              name: {type: string}
+              file: {type: string}
+              line: {type: integer}
+              calls: {type: array, items: {type: string}}
+              uses_gradient: {type: boolean}
+              has_gradient_loop: {type: boolean}
+              called_in_discontinuous_loop: {type: boolean}
+              needs_lod0: {type: boolean}
+              loops: {type: array, items: {$ref: "#/components/schemas/Loop"}}
+        timing:
+          type: array
+          items:
+            type: object
+            properties:
+              rule: {enum: [branch, loop, logical, coordinate, level, vertex_sampler]}
+              file: {type: string}
+              line: {type: integer}
+              sampler: {type: string}
+        precise_operations: {type: integer}
+
+    Loop:
+      type: object
+      properties:
+        file: {type: string}
+        line: {type: integer}
+        gradient: {type: boolean}
+        discontinuous: {type: boolean}
+        divergent: {type: boolean}
+        lod0: {type: boolean, description: Its lookups were given level 0}
+        cause:
+          type: object
+          description: Why it is divergent
+          properties:
+            file: {type: string}
+            line: {type: integer}
+            source: {type: string}
+            exit: {enum: [condition, break, continue, return, discard]}
+
+    Diagnostics:
+      type: array
+      items:
+        type: object
+        required: [severity, code, message]
+        properties:
+          severity: {enum: [error, warning]}
+          code: {type: string}
+          file: {type: string}
+          line: {type: integer}
+          message: {type: string}
+
+    Problem:
+      type: object
+      required: [code, message]
+      properties: {code: {type: string}, message: {type: string}}
+
+    Failure:
+      type: object
+      required: [error]
+      properties:
+        error: {$ref: "#/components/schemas/Problem"}
+        diagnostics: {$ref: "#/components/schemas/Diagnostics"}
+
+    BatchLine:
+      type: object
+      properties:
+        index: {type: integer}
+        status: {type: integer}
+        cache: {enum: [hit, miss]}
+        reply: {$ref: "#/components/schemas/Program"}
+        error: {$ref: "#/components/schemas/Problem"}
+        diagnostics: {$ref: "#/components/schemas/Diagnostics"}
+        done: {type: integer, description: Alone on the last line}
+
+    Stats:
+      type: object
+      required: [hits, misses, translations, entries, bytes, evictions]
+      properties:
+        version: {type: string}
+        translator: {type: string}
+        hits_by_tier: {type: object, additionalProperties: {type: integer}}
+      additionalProperties: {type: integer}
