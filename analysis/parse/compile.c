@@ -1,38 +1,66 @@
 #include "analysis/parse/compile.h"
 
 #include "analysis/parse/glslang_log.h"
+#include "analysis/parse/mends.h"
 #include "analysis/parse/names.h"
 
-/* The version that has all the enabled extensions in its core. glslang knows many of them in part or not at all. */
-static int version_with_extensions(UnitList units)
+static Listing list_plainly(Arena *arena, UnitList units)
+{
+    rename_globals(arena, units, 0);
+    FOR_EACH (unit, units) {
+        mend_missing_builtins(arena, unit);
+        mend_argument_order(arena, unit);
+    }
+    return make_listing(arena, units, 0);
+}
+
+static Listing list_mended(Arena *arena, UnitList units)
 {
     int version = 0;
     FOR_EACH (unit, units) {
-        FOR_EACH (name, unit->enabled_extensions) {
-            const Extension *extension = find_extension(unit->language, name);
-            if (extension && extension->core_version > unit->language.version && extension->core_version > version)
-                version = extension->core_version;
-        }
+        int needed = version_glslang_needs(unit);
+        version = needed > unit->language.version && needed > version ? needed : version;
+        for (unsigned i = 0; i < unit->tokens.count; i++)
+            unit->tokens.items[i].respelled = NULL;
     }
-    return version;
+    rename_globals(arena, units, version);
+    rename_foreign_keywords(arena, units);
+    FOR_EACH (unit, units) {
+        mend_extension_spellings(unit);
+        mend_unfolded_constants(arena, unit);
+        mend_empty_last_cases(arena, unit);
+        mend_missing_builtins(arena, unit);
+        mend_argument_order(arena, unit);
+    }
+    return make_listing(arena, units, version);
 }
 
-static GlslangResult compile_as(Arena *arena, UnitList units, int version, Listing *listing)
+static bool same_texts(const Listing *a, const Listing *b)
 {
-    mark_renamed_words(arena, units, version);
-    *listing = make_listing(arena, units, version);
-    const Unit *first = units.items[0];
+    FOR_EACH (text, a->texts)
+        if (strcmp(text, b->texts.items[INDEX_OF(text)]) != 0)
+            return false;
+    return true;
+}
+
+static GlslangResult compile_listing(Arena *arena, const Unit *first, const Listing *listing)
+{
     return glslang_compile(arena, first->stage, first->dialect, listing->texts.items, listing->texts.count);
 }
 
+/* The usual shader is parsed once, and by the rules of the version that it states. */
 Spirv compile_stage(Context *context, UnitList units)
 {
-    Listing listing;
-    GlslangResult result = compile_as(context->arena, units, 0, &listing);
-    int later = result.status == GLSLANG_COMPILE_FAILED ? version_with_extensions(units) : 0;
-    if (later)
-        result = compile_as(context->arena, units, later, &listing);
+    Arena *arena = context->arena;
+    Listing listing = list_plainly(arena, units);
+    GlslangResult result = compile_listing(arena, units.items[0], &listing);
+    if (result.status == GLSLANG_COMPILE_FAILED) {
+        Listing mended = list_mended(arena, units);
+        if (!same_texts(&listing, &mended))
+            result = compile_listing(arena, units.items[0], &mended);
+        listing = mended;
+    }
     report_glslang_log(context, &result, &listing, units);
     stop_on_errors(context);
-    return restore_debug_info(context->arena, result.words, result.word_count, &listing);
+    return restore_debug_info(arena, result.words, result.word_count, &listing);
 }

@@ -212,11 +212,3 @@ const Token *find_layout(const Declaration *declaration, const char *name)
             return token;
     return NULL;
 }
-
-const Declaration *find_member(const Declaration *declaration, const char *name)
-{
-    FOR_EACH (member, declaration->members)
-        if (member->name && token_is(member->name, name))
-            return member;
-    return NULL;
-}

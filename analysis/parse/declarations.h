@@ -51,6 +51,5 @@ struct Declaration {
 DeclarationList scan_declarations(Arena *arena, Token *tokens);
 /* The name's token within layout(), or NULL. */
 const Token *find_layout(const Declaration *declaration, const char *name);
-const Declaration *find_member(const Declaration *declaration, const char *name);
 
 #endif

@@ -87,6 +87,8 @@ static void report_entry(Context *context, const char *message, const Listing *l
         report_warning(context, "glsl", location, "%s", message);
     else if (strstr(message, "memory exhausted"))
         report_error(context, FAILURE_LIMIT, location, "statements or expressions nest too deeply to parse");
+    else if (strstr(message, "not yet implemented"))
+        report_error(context, FAILURE_UNSUPPORTED, location, "%s", message);
     else
         report_error(context, FAILURE_INVALID, location, "%s", message);
 }

@@ -30,5 +30,7 @@ const Extension *find_extension(Language language, const char *name);
 bool is_builtin_function(Language language, const char *name);
 /* Reserved words count too. */
 bool is_keyword(Language language, bool vulkan, const char *word);
+/* Whether glslang may take the word for a keyword in some version, rightly or not. */
+bool is_keyword_anywhere(const char *word);
 
 #endif

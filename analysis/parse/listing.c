@@ -1,6 +1,5 @@
 #include "analysis/parse/listing.h"
 
-#include "analysis/parse/names.h"
 #include "common/text.h"
 
 /* Every text opens with this many lines, which all stand for its #version. */
@@ -46,9 +45,7 @@ static const char *write_unit(Arena *arena, Listing *listing, const Unit *unit, 
         if (starts_line)
             PUSH(arena, listing->origins, token->location);
         text_add(&text, is_directive ? "\n#extension " : starts_line ? "\n" : " ");
-        text_add(&text, token->text);
-        if (token->renamed)
-            text_add(&text, RENAMED_SUFFIX);
+        text_add(&text, token_for_glslang(token));
         line = is_directive ? NOWHERE : token->location;
     }
     /* An error at the end of the text is given the line after the last. */

@@ -19,13 +19,21 @@ static bool keeps_spelling(const Unit *unit, Language language, const char *word
 
 typedef struct Renaming {
     Arena *arena;
-    Map names;
+    Map names; /* to their new spellings */
 } Renaming;
+
+static void add_name(Renaming *renaming, const char *name)
+{
+    Text respelled = {.arena = renaming->arena};
+    text_add(&respelled, name);
+    text_add(&respelled, RENAMED_SUFFIX);
+    map_put(renaming->arena, &renaming->names, name, text_string(&respelled));
+}
 
 static void claim(Renaming *renaming, const Unit *unit, Language language, const Token *name)
 {
     if (name && !keeps_spelling(unit, language, name->text))
-        map_put(renaming->arena, &renaming->names, name->text, name);
+        add_name(renaming, name->text);
 }
 
 /* Where an extension may be the one that brings a function, the author's can be an overload of it. */
@@ -58,37 +66,66 @@ static void claim_globals(Renaming *renaming, const Unit *unit, int version)
     }
 }
 
-/* A qualifier of a later version, such as `sample`, is a name where no word follows it. */
-static bool is_later_qualifier_as_name(const Unit *unit, const Token *token)
+static void keep_layout_names(const Declaration *declaration)
 {
-    return token[1].kind != TOKEN_WORD &&
-           word_in(token->text, "centroid invariant flat smooth noperspective patch sample subroutine precise coherent "
-                                "volatile restrict readonly writeonly buffer shared") &&
-           !is_keyword(unit->language, false, token->text);
+    FOR_EACH (name, declaration->layout)
+        name->respelled = NULL;
+    FOR_EACH (member, declaration->members)
+        keep_layout_names(member);
 }
 
-static void mark_unit(const Renaming *renaming, Unit *unit, int version)
+static void respell(const Renaming *renaming, UnitList units)
 {
-    for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++)
-        if (token->kind == TOKEN_WORD)
-            token->renamed = map_get(&renaming->names, token->text) || strstr(token->text, RENAMED_SUFFIX) ||
-                             (version > unit->language.version && is_later_qualifier_as_name(unit, token));
-    FOR_EACH (declaration, unit->declarations) {
-        FOR_EACH (name, declaration->layout)
-            name->renamed = false;
-        FOR_EACH (member, declaration->members)
-            FOR_EACH (name, member->layout)
-                name->renamed = false;
+    FOR_EACH (unit, units) {
+        for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
+            const char *respelled = token->kind == TOKEN_WORD ? map_get(&renaming->names, token->text) : NULL;
+            if (respelled)
+                token->respelled = respelled;
+        }
+        FOR_EACH (declaration, unit->declarations)
+            keep_layout_names(declaration);
     }
 }
 
-void mark_renamed_words(Arena *arena, UnitList units, int version)
+/* A name that already ends in the suffix gets a second, so that taking one off is always right. */
+static void claim_suffixed_names(Renaming *renaming, const Unit *unit)
+{
+    for (const Token *token = unit->tokens.items; token->kind != TOKEN_END; token++)
+        if (token->kind == TOKEN_WORD && strstr(token->text, RENAMED_SUFFIX))
+            add_name(renaming, token->text);
+}
+
+void rename_globals(Arena *arena, UnitList units, int version)
 {
     Renaming renaming = {.arena = arena};
-    FOR_EACH (unit, units)
+    FOR_EACH (unit, units) {
         claim_globals(&renaming, unit, version);
-    FOR_EACH (unit, units)
-        mark_unit(&renaming, unit, version);
+        claim_suffixed_names(&renaming, unit);
+    }
+    respell(&renaming, units);
+}
+
+/* As in `float sample = 0.0, shared;`. The caller has seen to it that a token comes before. */
+static bool is_being_declared(const Token *token)
+{
+    if (token_is(token - 1, ","))
+        return word_in(token[1].text, "; , =");
+    return token[-1].kind == TOKEN_WORD && word_in(token[1].text, "; , = ) [") &&
+           !word_in(token[-1].text, "return else do in out inout const uniform varying lowp mediump highp");
+}
+
+void rename_foreign_keywords(Arena *arena, UnitList units)
+{
+    Renaming renaming = {.arena = arena};
+    FOR_EACH (unit, units) {
+        for (unsigned i = 1; i + 1 < unit->tokens.count; i++) {
+            const Token *token = &unit->tokens.items[i];
+            if (token->kind == TOKEN_WORD && is_being_declared(token) && is_keyword_anywhere(token->text) &&
+                !is_keyword(unit->language, unit->dialect == DIALECT_VULKAN, token->text))
+                add_name(&renaming, token->text);
+        }
+    }
+    respell(&renaming, units);
 }
 
 const char *without_renaming(Arena *arena, const char *text)

@@ -7,8 +7,10 @@
 
 #define RENAMED_SUFFIX "Rfr4ct"
 
-/* Sets Token.renamed throughout the units of one stage, which glslang is to read as `version`. */
-void mark_renamed_words(Arena *arena, UnitList units, int version);
+/* Respells the global names throughout the units of one stage, which glslang is to read as `version` at least. */
+void rename_globals(Arena *arena, UnitList units, int version);
+/* Respells the names, local ones too, that are keywords only in other versions than their unit's. */
+void rename_foreign_keywords(Arena *arena, UnitList units);
 /* The text with the author's spelling of each name. */
 const char *without_renaming(Arena *arena, const char *text);
 

@@ -30,8 +30,7 @@ static void note_dialect_signs(Attempt *attempt, const Unit *unit)
 {
     FOR_EACH (declaration, unit->declarations)
         attempt->shows_vulkan |= declares_vulkan_object(declaration);
-    FOR_EACH (token, unit->tokens)
-        attempt->shows_vulkan |= token_is(&token, "gl_VertexIndex") || token_is(&token, "gl_InstanceIndex");
+    attempt->shows_vulkan |= unit_find_word(unit, "gl_VertexIndex") || unit_find_word(unit, "gl_InstanceIndex");
 }
 
 static void prepare_source(Context *context, Attempt *attempt, const Source *source)

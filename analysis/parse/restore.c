@@ -119,6 +119,7 @@ static void restore_unit(Restorer *restorer, const Unit *unit, Map *declared_fie
             if (!variable)
                 continue;
             restore_variable(restorer, variable, declaration);
+            variable->invariant |= (declaration->qualifiers & QUALIFIER_INVARIANT) != 0;
             restore_binding(declared_fields, arena, &variable->binding, declaration, "binding");
             restore_binding(declared_fields, arena, &variable->set, declaration, "set");
         }
@@ -153,15 +154,6 @@ static void finish_globals(Restorer *restorer, const Map *declared_fields, bool 
         module->blocks.items[INDEX_OF(block)] = block;
 }
 
-static bool any_declares_layout(UnitList units, const char *name)
-{
-    FOR_EACH (unit, units)
-        FOR_EACH (declaration, unit->declarations)
-            if (find_layout(declaration, name))
-                return true;
-    return false;
-}
-
 static void restore_stage_facts(Module *module, UnitList units)
 {
     const Unit *first = units.items[0];
@@ -171,8 +163,8 @@ static void restore_stage_facts(Module *module, UnitList units)
     FOR_EACH (unit, units)
         module->version = unit->language.version > module->version ? unit->language.version : module->version;
     bool may_move_origin = first->dialect == DIALECT_OPENGL && module->stage == STAGE_FRAG;
-    module->layout.origin_upper_left = may_move_origin && any_declares_layout(units, "origin_upper_left");
-    module->layout.pixel_center_integer = may_move_origin && any_declares_layout(units, "pixel_center_integer");
+    module->layout.origin_upper_left = may_move_origin && units_find_layout(units, "origin_upper_left");
+    module->layout.pixel_center_integer = may_move_origin && units_find_layout(units, "pixel_center_integer");
 }
 
 ParsedStage restore_declarations(Module *module, UnitList units)

@@ -41,6 +41,18 @@ Token *skip_expression(Token *token)
     return token;
 }
 
+Token *skip_accesses(Token *name)
+{
+    for (Token *token = name + 1;;) {
+        if (token_is(token, "["))
+            token = skip_brackets(token);
+        else if (token_is(token, ".") && token[1].kind == TOKEN_WORD)
+            token += 2;
+        else
+            return token;
+    }
+}
+
 const char *spell_tokens(Arena *arena, const Token *first, const Token *end)
 {
     Text text = {.arena = arena};

@@ -18,11 +18,11 @@ typedef enum TokenKind {
 
 typedef struct Token {
     const char *text;
+    const char *respelled; /* what glslang reads in its place, or NULL */
     Location location;
     TokenKind kind;
     bool after_space, starts_line;
     bool never_expands; /* named a macro within that macro's own expansion */
-    bool renamed;       /* see names.h */
 } Token;
 
 typedef LIST(Token) TokenList;
@@ -30,6 +30,11 @@ typedef LIST(Token) TokenList;
 static inline bool token_is(const Token *token, const char *text)
 {
     return token->text[0] == text[0] && strcmp(token->text, text) == 0;
+}
+
+static inline const char *token_for_glslang(const Token *token)
+{
+    return token->respelled ? token->respelled : token->text;
 }
 
 /* Whether `word` is one of the words, parted by spaces, in `words`. */
@@ -41,6 +46,8 @@ bool token_assigns(const Token *token);
 Token *skip_brackets(Token *open);
 /* The first comma, semicolon or closing bracket from `token` on that is outside all brackets. */
 Token *skip_expression(Token *token);
+/* The token after a name and the members and indices that follow it. */
+Token *skip_accesses(Token *name);
 /* The tokens spelled as they were written. */
 const char *spell_tokens(Arena *arena, const Token *first, const Token *end);
 

@@ -19,4 +19,12 @@ typedef struct Unit {
 
 typedef LIST(Unit *) UnitList;
 
+/* The first token spelled `word`, or NULL. */
+const Token *unit_find_word(const Unit *unit, const char *word);
+/* The first global declaration of `name`, or NULL. */
+const Declaration *unit_find_declaration(const Unit *unit, const char *name);
+bool unit_enables(const Unit *unit, const char *extension);
+/* The first layout qualifier called `name` on a global of any of the units, or NULL. */
+const Token *units_find_layout(UnitList units, const char *name);
+
 #endif

@@ -102,3 +102,13 @@ bool is_keyword(Language language, bool vulkan, const char *word)
         return language.version < (language.es ? 300 : 140);
     return in_vocabulary(keywords, COUNT_OF(keywords), language, word) || (vulkan && word_in(word, vulkan_keywords));
 }
+
+bool is_keyword_anywhere(const char *word)
+{
+    return is_keyword((Language){.version = 460}, true, word) ||
+           word_in(word, "packed row_major samplerExternalOES image2DRect image2DMS image2DMSArray imageCubeArray "
+                         "iimage2DRect iimage2DMS iimage2DMSArray iimageCubeArray uimage2DRect uimage2DMS "
+                         "uimage2DMSArray uimageCubeArray devicecoherent queuefamilycoherent workgroupcoherent "
+                         "subgroupcoherent shadercallcoherent nonprivate terminateInvocation terminateRayEXT "
+                         "ignoreIntersectionEXT nontemporal");
+}
