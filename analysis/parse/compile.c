@@ -4,13 +4,18 @@
 #include "analysis/parse/mends.h"
 #include "analysis/parse/names.h"
 
+static void mend_silent_faults(Arena *arena, Unit *unit)
+{
+    mend_missing_builtins(arena, unit);
+    mend_block_layouts(arena, unit);
+    mend_argument_order(arena, unit);
+}
+
 static Listing list_plainly(Arena *arena, UnitList units)
 {
     rename_globals(arena, units, 0);
-    FOR_EACH (unit, units) {
-        mend_missing_builtins(arena, unit);
-        mend_argument_order(arena, unit);
-    }
+    FOR_EACH (unit, units)
+        mend_silent_faults(arena, unit);
     return make_listing(arena, units, 0);
 }
 
@@ -29,8 +34,7 @@ static Listing list_mended(Arena *arena, UnitList units)
         mend_extension_spellings(unit);
         mend_unfolded_constants(arena, unit);
         mend_empty_last_cases(arena, unit);
-        mend_missing_builtins(arena, unit);
-        mend_argument_order(arena, unit);
+        mend_silent_faults(arena, unit);
     }
     return make_listing(arena, units, version);
 }

@@ -1,4 +1,6 @@
 /* Mends for built-ins, statements and extensions that glslang lacks. */
+#include <strings.h>
+
 #include "analysis/parse/mends.h"
 
 void mend_missing_builtins(Arena *arena, Unit *unit)
@@ -19,6 +21,30 @@ void mend_missing_builtins(Arena *arena, Unit *unit)
                 size == '1' ? "), 0.0)" : arena_printf(arena, "), vec%c(0.0))", size);
         }
     }
+}
+
+static void default_to_std140(Arena *arena, const Unit *unit, Qualifier storage, const char *keyword)
+{
+    FOR_EACH (declaration, unit->declarations) {
+        if (declaration->qualifiers & storage &&
+            (declaration->kind == DECLARES_BLOCK || declaration->kind == DECLARES_DEFAULTS)) {
+            Token *first = declaration->first;
+            first->respelled = arena_printf(arena, "layout(std140) %s; %s", keyword, token_for_glslang(first));
+            return;
+        }
+    }
+}
+
+void mend_block_layouts(Arena *arena, Unit *unit)
+{
+    if (unit->dialect == DIALECT_VULKAN)
+        return;
+    FOR_EACH (declaration, unit->declarations)
+        FOR_EACH (name, declaration->layout)
+            if (strcasecmp(name->text, "shared") == 0 || strcasecmp(name->text, "packed") == 0)
+                name->respelled = "std140";
+    default_to_std140(arena, unit, QUALIFIER_UNIFORM, "uniform");
+    default_to_std140(arena, unit, QUALIFIER_BUFFER, "buffer");
 }
 
 void mend_empty_last_cases(Arena *arena, Unit *unit)
@@ -107,6 +133,8 @@ int version_glslang_needs(const Unit *unit)
     int version = language.version;
     if (version == 140 && unit_find_word(unit, "inverse"))
         version = 150;
+    if (language.compatibility && unit->stage == STAGE_GEOM && version < 400)
+        version = 400;
     if (!language.es && version >= 150 && version < 410 && unit_find_declaration(unit, "gl_PerVertex"))
         version = 410;
     FOR_EACH (name, unit->enabled_extensions) {

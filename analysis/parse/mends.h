@@ -4,10 +4,12 @@
 
 #include "analysis/parse/unit.h"
 
-/* These two are for every shader, since glslang gives no error without them. */
+/* These are for every shader, since glslang gives no error without them. */
 
 /* ftransform(), on which glslang crashes, and the noise functions, which it lacks and which may return 0. */
 void mend_missing_builtins(Arena *arena, Unit *unit);
+/* glslang gives no offsets to a `shared` or `packed` block, so those become std140. */
+void mend_block_layouts(Arena *arena, Unit *unit);
 /* glslang copies an argument in only after it has evaluated the later ones, which breaks `f(i, i++)`. */
 void mend_argument_order(Arena *arena, Unit *unit);
 

@@ -7,9 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <cmocka.h>
-
+/* Ahead of cmocka, which has a macro named fail. */
 #include "analysis/parse/parse.h"
+
+#include <cmocka.h>
 
 typedef struct Fixture {
     Arena arena;

@@ -87,7 +87,7 @@ static void predefined_macros_follow_the_version(void **state)
         {"#version 300 es\n__VERSION__ GL_OES_standard_derivatives VULKAN", "300 GL_OES_standard_derivatives VULKAN"},
         {"#version 150 core\nGL_ES GL_core_profile GL_compatibility_profile", "GL_ES 1 GL_compatibility_profile"},
         {"#define HERE __LINE__\n\nHERE __FILE__", "3 0"},
-        {"#define N 20\n#line (N + 3) +7\n__LINE__ __FILE__\n#line 5\n__LINE__ __FILE__", "23 7 5 7"},
+        {"#define N 20\n#line (N + 3) (7)\n__LINE__ __FILE__\n#line 5\n__LINE__ __FILE__", "23 7 5 7"},
         {"#version 120\n#line 10\n__LINE__", "11"},
     };
     expect_tokens(*state, examples, COUNT_OF(examples));
@@ -126,7 +126,7 @@ static void bad_directives_are_named_with_their_line(void **state)
         {"#version 300", "needs 'es'"},
         {"#version 100 es", "unexpected 'es'"},
         {"#version 335", "no GLSL version 335"},
-        {"#version 1.0", "#version"},
+        {"#version 1.00", "#version needs a number"},
         {"#version 300 es\nint a;\n#extension all : warn", "before all code"},
         {"#extension all warn", "#extension needs"},
         {"#version 300 es\n#pragma STDGL invariant(all)", "no invariant(all) in a fragment shader"},

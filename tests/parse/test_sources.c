@@ -209,6 +209,17 @@ static void bools_in_blocks_are_remembered(void **state)
     assert_true(!members[0].declared_bool && members[1].declared_bool);
 }
 
+static void shared_and_packed_blocks_are_std140(void **state)
+{
+    Module *module =
+        parse_alone(*state, STAGE_VERT,
+                    "#version 430\nuniform A { float a[2], b; }; layout(packed) buffer B { float c[2], d; };\n"
+                    "layout(std430) buffer; buffer C { float e[2], f; }; void main() {}");
+    assert_int_equal(global(module, STORAGE_UNIFORM, "b")->offset, 32);
+    assert_int_equal(global(module, STORAGE_BUFFER, "d")->offset, 32);
+    assert_int_equal(global(module, STORAGE_BUFFER, "f")->offset, 8);
+}
+
 static void stage_wide_qualifiers_are_restored(void **state)
 {
     Fixture *fixture = *state;
@@ -272,6 +283,7 @@ int main(void)
         FIXTURE_TEST(only_declared_bindings_are_kept),
         FIXTURE_TEST(globals_come_in_the_order_declared),
         FIXTURE_TEST(bools_in_blocks_are_remembered),
+        FIXTURE_TEST(shared_and_packed_blocks_are_std140),
         FIXTURE_TEST(stage_wide_qualifiers_are_restored),
         FIXTURE_TEST(endless_nesting_and_growth_are_refused),
         FIXTURE_TEST(long_shaders_within_the_limits_are_taken),
