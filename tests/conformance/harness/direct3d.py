@@ -1,0 +1,98 @@
+"""Microsoft's FXC and DXC and a Direct3D 11 device, reached through the program in host/."""
+
+import subprocess
+import threading
+import time
+from typing import NamedTuple
+
+from .failure import Failure
+from .wine import Wine
+
+CALL_SECONDS = 90
+HOST_TICKS_PER_SECOND = 1e7
+STAGES = ["vert", "tesc", "tese", "geom", "frag", "comp"]
+
+
+class Crash(Failure):
+    """Unlike other failures, this one may depend on the machine's load."""
+
+
+class Compiled(NamedTuple):
+    ok: bool
+    code: bytes
+    log: str
+    seconds: float
+
+
+def compiler_for(profile: str) -> str:
+    return "dxc" if profile[3] == "6" else "fxc"
+
+
+class Host:
+    """One host process, started when first needed and again after a crash or a time-out."""
+
+    _starting = threading.Lock()  # two programs that boot one Wine prefix together can crash
+
+    def __init__(self, wine: Wine):
+        self.wine = wine
+        self.process: subprocess.Popen[bytes] | None = None
+        self.queued: list[bytes] = []
+        self.deadline = float("inf")
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def send(self, verb: str, *numbers: int, data: bytes = b"") -> None:
+        """Queues a request that has no reply; a failure shows at the next read."""
+        self.queued += " ".join(map(str, (verb, len(data), *numbers))).encode() + b"\n", data
+
+    def reset(self) -> None:
+        self.queued.clear()
+        self.send("reset")
+
+    def read(self, subresource: int, first_byte: int, size: int, first_row: int = 0, rows: int = 1) -> bytes:
+        self.send("read", subresource, first_byte, size, first_row, rows)
+        ((ok, body),) = self._exchange("direct3d", replies=1)
+        if not ok:
+            raise Failure("direct3d", body.decode())
+        return body
+
+    def compile(self, hlsl: str, profile: str, entry: str) -> Compiled:
+        """With default flags: DXC for shader model 6, FXC below it."""
+        self.queued.clear()
+        self.send(compiler_for(profile), data="\0".join((profile, entry, hlsl)).encode())
+        (ok, code), (_, log), (_, ticks) = self._exchange(compiler_for(profile), replies=3)
+        seconds = int.from_bytes(ticks, "little") / HOST_TICKS_PER_SECOND
+        return Compiled(ok, code, log.decode(errors="replace").strip("\0\n"), seconds)
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(1)
+            if time.monotonic() > self.deadline and (process := self.process):
+                process.kill()
+
+    def _exchange(self, step: str, replies: int) -> list[tuple[bool, bytes]]:
+        request, self.queued = b"".join(self.queued), []
+        try:
+            if self.process is None:
+                with self._starting:
+                    self.process = self.wine.start_host()
+                    self._talk(b"fxc 3\n\0\0\0", replies=3)  # any answer shows that Wine has booted
+            return self._talk(request, replies)
+        except (ValueError, BrokenPipeError):
+            assert self.process
+            self.process.kill()
+            self.process.wait()
+            self.process = None
+            raise Crash(step, f"crashed or ran past {CALL_SECONDS} s") from None
+        finally:
+            self.deadline = float("inf")
+
+    def _talk(self, request: bytes, replies: int) -> list[tuple[bool, bytes]]:
+        assert self.process and self.process.stdin and self.process.stdout
+        self.deadline = time.monotonic() + CALL_SECONDS
+        self.process.stdin.write(request)
+        self.process.stdin.flush()
+        answers = []
+        for _ in range(replies):
+            ok, size = map(int, self.process.stdout.readline().split())
+            answers.append((bool(ok), self.process.stdout.read(size)))
+        return answers

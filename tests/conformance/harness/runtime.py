@@ -1,0 +1,178 @@
+"""A small game runtime on Direct3D 11. It knows the program only through the daemon's reply, as a real one would."""
+
+import struct
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .daemon import Json
+from .direct3d import STAGES, Host
+from .shader_test import ShaderTest
+from .texture import BIND_SHADER_RESOURCE, BIND_UNORDERED_ACCESS, DEPTH, R32_TYPELESS, Texture
+from .uniforms import Uniforms
+
+BIND_VERTEX_BUFFER, BIND_CONSTANT_BUFFER = 0x1, 0x4
+MISC_RAW_VIEWS = 0x20
+SRV_BUFFER_EX, UAV_BUFFER, VIEW_FLAG_RAW = 11, 1, 1
+FILL_SOLID, CULL_NONE = 3, 1
+SCRATCH_SLOT = 1  # for a buffer that is bound at once and never named again
+BINDINGS_PER_SET = 100
+IDENTITY = [float(i % 5 == 0) for i in range(16)]
+
+
+class Buffer(NamedTuple):
+    slot: int
+    size: int
+
+    def view(self, view: str) -> bytes:
+        dimension = UAV_BUFFER if view == "uav" else SRV_BUFFER_EX
+        return struct.pack("<6I", R32_TYPELESS, dimension, 0, self.size // 4, VIEW_FLAG_RAW, 0)
+
+
+def _stage_mask(resource: Json) -> int:
+    return sum(1 << STAGES.index(stage) for stage in resource.get("stages", []))
+
+
+def _binding(resource: Json) -> int:
+    return BINDINGS_PER_SET * resource.get("set", 0) + resource.get("binding", 0)
+
+
+class Runtime:
+    def __init__(self, host: Host, test: ShaderTest, program: Json, bytecode: dict[str, bytes]):
+        self.host, self.test, self.bytecode = host, test, bytecode
+        self.reflection: Json = program.get("reflection", {})
+        self.flip_y = test.options.get("flip_y", True)
+        self.uniforms = Uniforms(self.listed("constant_buffers"))
+        self.units: dict[str, int] = {}
+        self.textures: dict[int, Texture] = {}
+        self.images: dict[int, Texture] = {}
+        self.buffers: dict[tuple[str, int], Buffer] = {}
+        self.last_slot = SCRATCH_SLOT
+        self.staged_slot = 0
+        self.clear_color, self.clear_depth = [0.0] * 4, 1.0
+        self.constant_attributes: dict[str, list[float]] = {"gl_Color": [1.0] * 4}
+        self.clip_planes: dict[int, list[float]] = {}
+        self.depth_test, self.depth_func = False, "less"
+        self.viewports: dict[int, list[float]] = {}
+        self.tolerance = [0.01] * 4
+        self.patch_vertices = 3
+
+        self._start(vulkan=program.get("options", {}).get("dialect") == "vulkan")
+        self.depth_buffer = None
+        if "depthbuffer" in test.requirements or any("DEPTH_TEST" in line for line in test.commands):
+            self.depth_buffer = self.create(Texture(*test.size, format_name=DEPTH))
+        self.active = self.probed = self.window = self.create(Texture(*test.size))
+        self.probed_layer = 0
+        self.set_targets([self.window])
+        self.clear()
+
+    def _start(self, vulkan: bool) -> None:
+        self.host.reset()
+        for stage, code in self.bytecode.items():
+            self.host.send("shader", STAGES.index(stage), data=code)
+        front_is_counter_clockwise = self.flip_y == vulkan
+        multisample = any(line.startswith("fb ms") for line in self.test.commands)
+        self.host.send("rasterizer", data=struct.pack(
+            "<3Ii2f4I", FILL_SOLID, CULL_NONE, front_is_counter_clockwise, 0, 0, 0, True, False, multisample, False))
+        for name in ("ModelView", "Projection", "ModelViewProjection"):
+            self.uniforms.set(f"gl_{name}Matrix", IDENTITY)
+        for name, value in (("near", 0), ("far", 1), ("diff", 1)):
+            self.uniforms.set(f"gl_DepthRange.{name}", [value])
+
+    def listed(self, kind: str) -> list[Json]:
+        return self.reflection.get(kind, [])
+
+    def new_slot(self) -> int:
+        self.last_slot += 1
+        return self.last_slot
+
+    def create(self, texture: Texture, texels: bytes = b"") -> Texture:
+        texture.slot = self.new_slot()
+        if texture.kind == "Buffer":
+            self.host.send("buffer", texture.slot, BIND_SHADER_RESOURCE | BIND_UNORDERED_ACCESS, 0, data=texels)
+        else:
+            self.host.send("texture", *texture.creation_arguments(), data=texels)
+        return texture
+
+    def create_buffer(self, kind: str, binding: int, size: int) -> None:
+        buffer = self.buffers[kind, binding] = Buffer(self.new_slot(), -(-size // 4) * 4)
+        self.host.send("buffer", buffer.slot, BIND_SHADER_RESOURCE | BIND_UNORDERED_ACCESS, MISC_RAW_VIEWS,
+                       data=bytes(buffer.size))
+
+    def change(self, verb: str, *arguments: int, data: bytes = b"") -> None:
+        """Sends a request that writes to a resource."""
+        self.staged_slot = 0
+        self.host.send(verb, *arguments, data=data)
+
+    def stage(self, slot: int) -> None:
+        """Makes a resource the one that the host reads from."""
+        if self.staged_slot != slot:
+            self.host.send("stage", slot)
+            self.staged_slot = slot
+
+    def set_targets(self, targets: list[Texture]) -> None:
+        first = targets[0]
+        depth_slot = self.depth_buffer.slot if self.depth_buffer and first is self.window else 0
+        self.host.send("targets", depth_slot, len(targets), *(target.slot for target in targets))
+        self.viewports.clear()
+        self.set_viewport(0, [0, 0, first.width, first.height])
+        self.uniforms.set("gl_TargetHeight", [first.height])
+        self.uniforms.set("gl_NumSamples", [first.samples])
+
+    def set_viewport(self, index: int, box: list[float]) -> None:
+        self.viewports[index] = box
+        boxes = (self.viewports.get(i, self.viewports[0]) for i in range(max(self.viewports) + 1))
+        self.host.send("viewports", data=b"".join(struct.pack("<6f", *each, 0, 1) for each in boxes))
+
+    def clear(self) -> None:
+        self.change("clear", data=struct.pack("<4f", *self.clear_color))
+        self.change("clear_depth", data=struct.pack("<f", self.clear_depth))
+
+    def set_vertices(self, data: bytes, stride: int) -> None:
+        self.host.send("buffer", SCRATCH_SLOT, BIND_VERTEX_BUFFER, 0, data=data)
+        self.host.send("vertices", SCRATCH_SLOT, stride)
+
+    def run(self, verb: str, *arguments: int) -> None:
+        """Binds everything that the reflection lists, in the stages that it names, then draws or dispatches."""
+        self._bind_constants()
+        self._bind_textures()
+        self._bind_buffers()
+        self.change(verb, *arguments)
+
+    def _bind_constants(self) -> None:
+        for block in self.uniforms.blocks:
+            if block.changed and block.data:
+                self.host.send("buffer", SCRATCH_SLOT, BIND_CONSTANT_BUFFER, 0, data=bytes(block.data))
+                self.host.send("constants", _stage_mask(block.reflection), block.reflection["register"], SCRATCH_SLOT)
+                block.changed = False
+
+    def _elements(self, kind: str, units: dict[int, Texture]) -> Iterator[tuple[Json, int, Texture]]:
+        """Each element of each resource of a kind, with the texture on its unit."""
+        for resource in self.listed(kind):
+            for i in range(max(resource.get("array_size", 0), 1)):
+                unit = self.units.get(f"{resource['name']}[{i}]", _binding(resource) + i * ("binding" in resource))
+                if unit in units:
+                    yield resource, i, units[unit]
+
+    def _bind_textures(self) -> None:
+        send = self.host.send
+        for resource, i, texture in self._elements("textures", self.textures):
+            mask = _stage_mask(resource)
+            # Direct3D cannot sample integers, and only an array view of a cube can be read by texel.
+            integer = resource["type"][0] in "iu"
+            send("srv", mask, resource["register"] + i, texture.slot, data=texture.view("srv", cube_as_array=integer))
+            if "sampler_register" in resource:
+                send("sampler", mask, resource["sampler_register"] + i,
+                     data=texture.sampler(comparison="Shadow" in resource["type"]))
+        for resource, i, texture in self._elements("samplers", self.textures):
+            send("sampler", _stage_mask(resource), resource["register"] + i,
+                 data=texture.sampler(comparison=texture.format_name == DEPTH))
+        for resource, i, texture in self._elements("images", self.images):
+            send(resource["view"], _stage_mask(resource), resource["register"] + i, texture.slot,
+                 data=texture.view(resource["view"], cube_as_array=True))
+
+    def _bind_buffers(self) -> None:
+        for kind in ("storage_buffers", "atomic_buffers"):
+            for resource in self.listed(kind):
+                if buffer := self.buffers.get((kind, _binding(resource))):
+                    self.host.send(resource["view"], _stage_mask(resource), resource["register"], buffer.slot,
+                                   data=buffer.view(resource["view"]))

@@ -1,0 +1,95 @@
+"""Which tests make up each suite, and what they are called."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from . import checks, shader_test
+from .commands import COMMANDS
+from .places import CONFORMANCE, DERIVED, HOME, PIGLIT, digest
+from .player import command_of
+from .shader_test import ShaderTest
+
+FEATURES = """glsl-1.10 glsl-1.20 glsl-1.30 glsl-1.40 glsl-1.50 glsl-3.30 glsl-4.00 glsl-4.20 glsl-4.30 glsl-es-1.00
+    glsl-es-3.00 glsl-es-3.10 arb_arrays_of_arrays arb_compute_shader arb_enhanced_layouts arb_gpu_shader5
+    arb_shader_atomic_counters arb_shader_bit_encoding arb_shader_image_load_store arb_shader_storage_buffer_object
+    arb_shader_texture_lod arb_shading_language_420pack arb_shading_language_packing arb_tessellation_shader
+    arb_uniform_buffer_object""".split()
+PIGLIT_SUITES = ("raster", "geometry", "tessellation", "compute", "link-errors", "piglit-extra")
+FOLDER_SUITES = {"cases": CONFORMANCE / "cases", "spec": CONFORMANCE / "spec", "corpus": HOME / "corpus"}
+NAMES = (*FOLDER_SUITES, *PIGLIT_SUITES)
+# Wine's Direct3D cannot run 64-bit arithmetic, so those tests could only be compiled.
+WIDE_TYPES = re.compile(r"\b(double|dvec\d|dmat\d|u?int64_t|[iu]64vec\d)")
+ROOTS = [f"{root}/" for root in (PIGLIT, CONFORMANCE, HOME)]
+
+
+class Member(NamedTuple):
+    path: str
+    part: str = ""
+    model: str = ""  # where the test chooses its own
+
+    @property
+    def name(self) -> str:
+        """The same on every machine: FILE[:PART][@MODEL]."""
+        file = next((self.path.removeprefix(root) for root in ROOTS if self.path.startswith(root)), self.path)
+        return file + f":{self.part}" * bool(self.part) + f"@{self.model}" * bool(self.model)
+
+    def load(self) -> ShaderTest:
+        text = Path(self.path).read_text(errors="replace")
+        return checks.expand(shader_test.parse(shader_test.parts(text)[self.part] if self.part else text))
+
+
+def _is_playable(test: ShaderTest) -> bool:
+    wide = any(WIDE_TYPES.search(shader["source"]) for shader in test.shaders)
+    plain_columns = all(column.count("/") == 2 for header in test.vertex_data[:1] for column in header.split())
+    return bool(test.shaders) and "SSO ENABLED" not in test.requirements and not wide and plain_columns
+
+
+def _piglit_suite(test: ShaderTest) -> str | None:
+    if not _is_playable(test):
+        return None
+    if "link error" in test.commands:
+        return "link-errors"
+    commands = [command for line in test.commands if (command := command_of(line))]
+    if len(commands) < len(test.commands) or not test.has_probes:
+        return None
+    if not all(command.basic for command in commands):
+        return "piglit-extra"
+    by_stage = (("comp", "compute"), ("tese", "tessellation"), ("geom", "geometry"))
+    return next((suite for stage, suite in by_stage if stage in test.stages), "raster")
+
+
+def _piglit_index() -> list[list[str]]:
+    """Suite and path of every playable test. Reading them all is slow, so the list is kept until the rules change."""
+    rules = [Path(__file__).read_text(), *(f"{command.pattern.pattern} {command.basic}" for command in COMMANDS)]
+    index = DERIVED / f"piglit-{digest(rule.encode() for rule in rules)}.txt"
+    if not index.exists():
+        folders = [f"{root}/spec/{name}" for name in FEATURES for root in ("tests", "generated_tests")]
+        paths = (path for folder in ["tests/shaders", *folders] for path in (PIGLIT / folder).rglob("*.shader_test"))
+        found = ((_piglit_suite(Member(str(path)).load()), path) for path in sorted(paths))
+        DERIVED.mkdir(parents=True, exist_ok=True)
+        partial = index.with_suffix(f".{os.getpid()}")
+        partial.write_text("".join(f"{suite}\t{path}\n" for suite, path in found if suite))
+        partial.rename(index)
+    return [line.split("\t") for line in index.read_text().splitlines()]
+
+
+def _members_of_file(path: Path) -> list[Member]:
+    parts = shader_test.parts(path.read_text(errors="replace"))
+    return [Member(str(path), part, model)
+            for part, text in parts.items() for model in shader_test.parse(text).models or [""]]
+
+
+def members(name: str) -> list[Member]:
+    """The tests of a suite, a folder or a file, or the one that a name from a report stands for."""
+    if name in PIGLIT_SUITES:
+        return [Member(path) for suite, path in _piglit_index() if suite == name]
+    file, part, model = re.findall(r"^(.*?)(?::([^/@]+))?(?:@([\d.]+))?$", name)[0]
+    places = [FOLDER_SUITES.get(name, Path(file)), *(Path(root, file) for root in ROOTS)]
+    root = next((place.resolve() for place in places if place.exists()), None)
+    if root is None:
+        raise SystemExit(f"{name} is no suite, folder or file")
+    files = [root] if root.is_file() else sorted(root.rglob("*.shader_test"))
+    return [member for path in files for member in _members_of_file(path)
+            if part in ("", member.part) and model in ("", member.model)]

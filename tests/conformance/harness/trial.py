@@ -1,0 +1,117 @@
+"""Takes one test through the daemon, the HLSL compiler and Direct3D."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+from . import dxbc, expectations
+from .daemon import Daemon, Json
+from .direct3d import Compiled, Crash, Host, compiler_for
+from .failure import Failure
+from .glsl_types import check_std140
+from .memory import Memory
+from .places import digest_of_files
+from .player import play
+from .runtime import Runtime
+from .shader_test import ShaderTest
+from .uniforms import DEFAULT_BLOCK
+
+PROFILES = {"vert": "vs", "tesc": "hs", "tese": "ds", "geom": "gs", "frag": "ps", "comp": "cs"}
+DRAWN_MODELS = ("4.0", "4.1", "5.0")
+NOT_PLAIN_STD140 = re.compile(r"layout\s*\([^)]*\b(offset|align|std430|push_constant)\b|\b(double|dvec\d|dmat\d)")
+WARNING_CODE = re.compile(r"(?<=warning )X\d+|(?<=\[)-W[\w-]+")
+PLAYER_CODE = digest_of_files("host/*.[ch]", *(f"harness/{name}.py" for name in (
+    "commands", "direct3d", "glsl_types", "play*", "runtime", "texture", "uniforms", "wine")))
+
+
+@dataclass
+class Outcome:
+    failure: Failure | None = None
+    compile_seconds: float = 0
+    warnings: set[str] = field(default_factory=set)
+
+
+def _show(test: ShaderTest, program: Json) -> None:
+    sources = [shader["source"] for shader in test.shaders] if test.checks else []
+    hlsl = [stage["hlsl"] for stage in program.get("stages", {}).values()]
+    print(*sources, *hlsl, json.dumps(program.get("reflection", program), indent=1), sep="\n")
+
+
+def _check_stages(test: ShaderTest, model: str, program: Json) -> None:
+    if missing := test.stages - program["stages"].keys():
+        raise Failure("daemon", f"no output for {sorted(missing)}")
+    for name, stage in program["stages"].items():
+        if stage["profile"] != f"{PROFILES[name]}_{model.replace('.', '_')}":
+            raise Failure("daemon", f"{name} came as {stage['profile']} for model {model}")
+
+
+def _check_blocks(test: ShaderTest, program: Json) -> None:
+    if not any(NOT_PLAIN_STD140.search(shader["source"]) for shader in test.shaders):
+        for block in program.get("reflection", {}).get("constant_buffers", []):
+            if block["name"] != DEFAULT_BLOCK:
+                check_std140(block["members"])
+
+
+@dataclass
+class Bench:
+    """What one thread needs to try tests."""
+
+    daemon: Daemon
+    host: Host
+    memory: Memory
+    max_seconds: float
+    show: bool
+
+    def attempt(self, test: ShaderTest, model: str) -> Outcome:
+        outcome = Outcome()
+        try:
+            self._check(test, model, outcome)
+        except Failure as failure:
+            outcome.failure = failure
+        except (KeyError, TypeError, ValueError) as error:
+            outcome.failure = Failure("reflection", f"the reply or the test is not as expected: {error!r}")
+        return outcome
+
+    def _check(self, test: ShaderTest, model: str, outcome: Outcome) -> None:
+        status, program = self.daemon.translate(test, model)
+        if self.show:
+            _show(test, program)
+        if not expectations.check_status(test, model, status, program):
+            return
+        _check_stages(test, model, program)
+        compiled = {name: self._compile(stage) for name, stage in program["stages"].items()}
+        outcome.compile_seconds = sum(result.seconds for result in compiled.values())
+        outcome.warnings = {code for result in compiled.values() for code in WARNING_CODE.findall(result.log)}
+        if outcome.compile_seconds > self.max_seconds:
+            raise Failure("slow", f"the HLSL took {outcome.compile_seconds:.1f} s to compile")
+        expectations.check_reply(test, program, {name: result.log for name, result in compiled.items()})
+        bytecode = {name: result.code for name, result in compiled.items()}
+        if model[0] in "45":
+            dxbc.check_linkage(bytecode, test.patch_vertices)
+        _check_blocks(test, program)
+        if model in DRAWN_MODELS and test.has_probes:
+            self._draw(test, program, bytecode)
+
+    def _compile(self, stage: Json) -> Compiled:
+        inputs = [stage["hlsl"], stage["profile"], stage["entry"]]
+        result = Compiled(*self.memory.recall([text.encode() for text in inputs], lambda: self.host.compile(*inputs)))
+        if not result.ok:
+            errors = [line for line in result.log.splitlines() if "error" in line] or [result.log]
+            without_folder = errors[0].rpartition("\\")[2]
+            raise Failure(compiler_for(stage["profile"]), f"{stage['profile']} {without_folder}")
+        return result
+
+    def _draw(self, test: ShaderTest, program: Json, bytecode: dict[str, bytes]) -> None:
+        """A change to the HLSL that leaves its bytecode alone needs no second drawing."""
+        def objection() -> tuple[str, ...]:
+            try:
+                play(Runtime(self.host, test, program, bytecode))
+            except Crash:
+                raise
+            except Failure as failure:
+                return failure.step, failure.detail
+            return ()
+
+        described = json.dumps([PLAYER_CODE, repr(test), program.get("options"), program.get("reflection")])
+        if found := self.memory.recall([described.encode(), *map(dxbc.executed_part, bytecode.values())], objection):
+            raise Failure(*found)
