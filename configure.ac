@@ -20,6 +20,8 @@ REFRACT_LIBRARY([SQLITE], [sqlite3], [libsqlite3-dev])
 REFRACT_LIBRARY([XXHASH], [libxxhash], [libxxhash-dev])
 REFRACT_LIBRARY([ZSTD], [libzstd], [libzstd-dev])
 REFRACT_LIBRARY([HIREDIS], [hiredis], [libhiredis-dev])
+REFRACT_LIBRARY([SECCOMP], [libseccomp], [libseccomp-dev])
+AC_CHECK_HEADER([unistr.h], [], [AC_MSG_ERROR([libunistring is missing; on Debian, install libunistring-dev])])
 REFRACT_LIBRARY([CURL], [libcurl], [libcurl4-openssl-dev])
 REFRACT_LIBRARY([CMOCKA], [cmocka], [libcmocka-dev])
 AC_CHECK_HEADER([spirv/unified1/spirv.h], [],

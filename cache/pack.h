@@ -1,0 +1,26 @@
+/* Packs: the entries of one translator in one file.
+ * The layout is "RFRPACK\n", the format, the translator, a field for each entry, an empty field, and the count. */
+#ifndef REFRACT_CACHE_PACK_H
+#define REFRACT_CACHE_PACK_H
+
+#include "cache/entry.h"
+
+void pack_put_header(Text *out, Key translator);
+void pack_put_entry(Text *out, const Entry *entry);
+void pack_put_trailer(Text *out, uint32_t count);
+
+typedef enum PackVerdict {
+    PACK_SOUND,
+    PACK_NOT_A_PACK,
+    PACK_NEWER_FORMAT,
+    PACK_OTHER_TRANSLATOR,
+    PACK_TRUNCATED,
+    PACK_DAMAGED,
+} PackVerdict;
+
+/* Checks all of it: that each entry is whole, decompresses, and has the key of its request. */
+PackVerdict pack_check(Bytes pack, Key translator);
+/* Calls `visit` for each entry of a sound pack, and returns how many there were. */
+uint32_t pack_visit(Bytes pack, void (*visit)(void *, Entry *), void *argument);
+
+#endif

@@ -1,0 +1,14 @@
+/* Time for deadlines and durations, in seconds on the monotonic clock. */
+#ifndef REFRACT_COMMON_CLOCK_H
+#define REFRACT_COMMON_CLOCK_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+double clock_now(void);
+void clock_sleep(double seconds);
+/* These two return false when the deadline came first. */
+bool wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double deadline);
+bool poll_until(int descriptor, short events, double deadline);
+
+#endif

@@ -1,0 +1,11 @@
+/* The translator's identity, which is part of every key. */
+#ifndef REFRACT_DAEMON_FINGERPRINT_H
+#define REFRACT_DAEMON_FINGERPRINT_H
+
+#include "cache/key.h"
+
+/* A hash of every source file that decides a reply, and of glslang's version. */
+Key translator_fingerprint(void);
+const char *glslang_version(void);
+
+#endif

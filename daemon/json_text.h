@@ -1,0 +1,14 @@
+/* JSON as replies carry it. */
+#ifndef REFRACT_DAEMON_JSON_TEXT_H
+#define REFRACT_DAEMON_JSON_TEXT_H
+
+#include <jansson.h>
+
+#include "common/bytes.h"
+
+/* Compact, on one line that ends with a newline. Takes the reference to `value`. */
+Bytes json_line(Arena *arena, json_t *value);
+/* A JSON string from text that need not be UTF-8. */
+json_t *json_any_string(Arena *arena, const char *text);
+
+#endif
