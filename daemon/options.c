@@ -45,6 +45,7 @@ CHOICE_OPTION(remap_depth, DEPTH_REMAPS, word_or_boolean)
 CHOICE_OPTION(flip_y, BOOLEANS, word_or_boolean)
 CHOICE_OPTION(last_stage, BOOLEANS, word_or_boolean)
 CHOICE_OPTION(line_directives, BOOLEANS, word_or_boolean)
+CHOICE_OPTION(split_loops, BOOLEANS, word_or_boolean)
 
 static bool read_model(Parser *parser, const char *name, json_t *value, Options *options)
 {
@@ -311,6 +312,7 @@ static const Option OPTIONS[] = {
     {"gradients", OPTION_SCALAR, read_gradients, write_gradients},
     {"timing", OPTION_SCALAR, read_enforce_timing, write_enforce_timing},
     {"line_directives", OPTION_SCALAR, read_line_directives, write_line_directives},
+    {"split_loops", OPTION_SCALAR, read_split_loops, write_split_loops},
     {"registers", OPTION_MAP, read_registers, write_registers},
     {"specialization", OPTION_MAP, read_specialization, write_specialization},
 };

@@ -242,6 +242,7 @@ components:
         gradients: {enum: [auto, keep, lod0], default: auto}
         timing: {enum: [report, enforce], default: report}
         line_directives: {type: boolean, default: false}
+        split_loops: {type: boolean, default: false}
         registers:
           type: object
           default: {}
