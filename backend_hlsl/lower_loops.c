@@ -1,0 +1,60 @@
+/* Leaves every loop in a shape that `for`, `while` or `do` can spell: no prelude, and a continuing block of plain
+ * assignments and calls, which a do-while loop has none of. */
+#include "backend_hlsl/passes.h"
+
+static bool fits_for_header(const Block *block)
+{
+    for (const Stmt *stmt = block->first; stmt; stmt = stmt->next)
+        if ((stmt->kind != STMT_ASSIGN && stmt->kind != STMT_EVALUATE) || type_is_aggregate(stmt->value->type) ||
+            (stmt->target && stmt->target->kind == EXPR_VARIABLE && stmt->target->variable->is_temporary &&
+             !expr_mentions(stmt->value, stmt->target->variable)))
+            return false;
+    return true;
+}
+
+static void emit_test(const Builder *b, Stmt *loop)
+{
+    if (loop->value) {
+        Builder inside = builder_inside(b, emit(b, STMT_IF, make_not(b, loop->value))->body);
+        emit(&inside, STMT_BREAK, NULL);
+    }
+    loop->value = NULL;
+    loop->tests_last = false;
+}
+
+/* A `continue` must still run the continuing block, so that goes first, on every turn but the first. */
+static void continue_at_the_top(const Builder *b, Stmt *loop, const Builder *top)
+{
+    Variable *started = emit_temporary(b, "started", make_bool(b, false));
+    Builder again = builder_inside(b, emit(top, STMT_IF, make_variable(b, started))->body);
+    emit_block_moved(&again, loop->continuing);
+    if (loop->tests_last)
+        emit_test(&again, loop);
+    emit_assign(top, make_variable(b, started), make_bool(b, true));
+}
+
+static void lower_loop(Walker *walker, Stmt *loop)
+{
+    const Builder *b = &walker->builder;
+    if (loop->kind != STMT_LOOP)
+        return;
+    bool moves = loop->continuing->first && (loop->tests_last || !fits_for_header(loop->continuing));
+    if (moves && !block_has_jump(loop->body, STMT_CONTINUE)) {
+        Builder end = builder_inside(b, loop->body);
+        emit_block_moved(&end, loop->continuing);
+        moves = false;
+    }
+    if (!moves && !loop->prelude->first)
+        return;
+    Builder top = builder_inside(b, loop->body);
+    top.before = loop->body->first;
+    if (moves)
+        continue_at_the_top(b, loop, &top);
+    emit_block_moved(&top, loop->prelude);
+    emit_test(&top, loop);
+}
+
+void lower_loops(Shader *shader)
+{
+    visit_stmts(shader->module, lower_loop, NULL);
+}

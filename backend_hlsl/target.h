@@ -1,0 +1,86 @@
+/* What the back end's passes share: the program in hand, and each stage's declarations. */
+#ifndef REFRACT_HLSL_TARGET_H
+#define REFRACT_HLSL_TARGET_H
+
+#include "analysis/ir/query.h"
+#include "analysis/ir/walk.h"
+#include "common/map.h"
+
+typedef struct Target Target;
+typedef struct Resource Resource;
+typedef struct Signature Signature;
+
+/* What Direct3D will not do unaided. */
+typedef enum Need {
+    NEED_POINT_SIZE,
+    NEED_POINT_COORD,
+    NEED_LAST_PROVOKING_VERTEX,
+    NEED_FEATURE_LEVEL_11_1,
+    NEED_COUNT
+} Need;
+
+/* HLSL that the IR has no words for, around a declaration. Any part may be NULL. */
+typedef struct Spelling {
+    const char *before;  /* modifiers, or a function's attributes */
+    const char *wrapper; /* a template around the type, as in `InputPatch<Vertex, 3>` */
+    unsigned count;      /* the wrapper's second argument, or 0 */
+    const char *after;   /* a semantic */
+} Spelling;
+
+typedef struct Shader {
+    Target *target;
+    Module *module;
+    Arena *arena;
+    Signature *inputs, *outputs;
+    LIST(Signature *) signatures; /* those two, and a patch's */
+    Map spellings;                /* by Variable or Function */
+    Map resources;                /* by Variable */
+    Map helper_set;               /* by the helper's first line */
+    LIST(const char *) helpers;   /* their text, callees first */
+    Function *patch_function;
+    const char *hlsl;
+} Shader;
+
+struct Target {
+    Context *context;
+    Arena *arena;
+    const Options *options;
+    int model;
+    bool vulkan, remap_depth;
+    Shader *stages[STAGE_COUNT]; /* NULL where absent */
+    LIST(Resource *) resources;
+    unsigned render_targets;
+    bool needs[NEED_COUNT];
+    Map warned;
+};
+
+#define FOR_EACH_SHADER(shader, target)                                  \
+    for (Stage shader##_at = 0; shader##_at < STAGE_COUNT; shader##_at++) \
+        for (Shader * (shader) = (target)->stages[shader##_at]; (shader); (shader) = NULL)
+
+Shader *new_shader(Target *target, Module *module);
+/* Refuses `feature`, naming the lowest model that has it, unless the target's model does. */
+void require_model(const Shader *shader, int model, Location location, const char *feature);
+void refuse(const Shader *shader, Location location, const char *format, ...)
+    __attribute__((format(printf, 3, 4), noreturn));
+/* At most once for a code and a line. */
+void warn_once(const Shader *shader, const char *code, Location location, const char *message);
+void add_need(const Shader *shader, Need need, Location location);
+const char *need_name(Need need);
+/* A value that the runtime supplies in `$default`. */
+Variable *builtin_uniform(const Shader *shader, const char *name, const Type *type);
+void set_spelling(Shader *shader, const void *declaration, Spelling spelling);
+/* Puts a function into the module just before `user`, or last if that is NULL. */
+void insert_function(Module *module, Function *function, const Function *user);
+/* Overwrites `expr` where it stands. */
+void replace_expr(Expr *expr, const Expr *replacement);
+/* Moves `expr` to a new node, so that its old place can be overwritten with something that holds it. */
+Expr *detach_expr(const Builder *b, Expr *expr);
+/* `if (index == 0) {} else if (index == 1) {} else {}`. Gives the `count` blocks. */
+Block **emit_choice(const Builder *b, const Expr *index, unsigned count);
+/* The same bits as another scalar type of the same size. */
+Expr *make_bitcast(const Builder *b, Expr *value, Scalar scalar);
+/* `a * scale + c`, with constants folded. `a` may be NULL for 0. */
+Expr *make_scaled_sum(const Builder *b, Expr *a, unsigned scale, Expr *c);
+
+#endif
