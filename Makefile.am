@@ -23,8 +23,6 @@ TRANSLATOR_LIBS = libtranslator.a libcommon.a $(GLSLANG_LIBS) $(JANSSON_LIBS) -l
 
 include analysis/ir/files.am
 include analysis/parse/files.am
-include analysis/parse/reader.am
-include analysis/parse/sources.am
 include analysis/passes/files.am
 include backend_hlsl/files.am
 include daemon/files.am

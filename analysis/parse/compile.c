@@ -4,26 +4,31 @@
 #include "analysis/parse/mends.h"
 #include "analysis/parse/names.h"
 
-static void mend_silent_faults(Arena *arena, Unit *unit)
+static void mend_silent_faults(Arena *arena, UnitList units)
 {
-    mend_missing_builtins(arena, unit);
-    mend_block_layouts(arena, unit);
-    mend_argument_order(arena, unit);
+    FOR_EACH (unit, units) {
+        mend_missing_builtins(arena, unit);
+        mend_block_layouts(arena, unit);
+        mend_length_effects(arena, unit);
+        mend_argument_order(arena, unit);
+        mend_constant_comparisons(arena, unit);
+    }
+    if (units.count > 1)
+        mend_stage_layouts(arena, units);
 }
 
 static Listing list_plainly(Arena *arena, UnitList units)
 {
     rename_globals(arena, units, 0);
-    FOR_EACH (unit, units)
-        mend_silent_faults(arena, unit);
+    mend_silent_faults(arena, units);
     return make_listing(arena, units, 0);
 }
 
-static Listing list_mended(Arena *arena, UnitList units)
+static Listing list_mended(Arena *arena, UnitList units, const char *log)
 {
     int version = 0;
     FOR_EACH (unit, units) {
-        int needed = version_glslang_needs(unit);
+        int needed = version_glslang_needs(unit, log);
         version = needed > unit->language.version && needed > version ? needed : version;
         for (unsigned i = 0; i < unit->tokens.count; i++)
             unit->tokens.items[i].respelled = NULL;
@@ -31,11 +36,14 @@ static Listing list_mended(Arena *arena, UnitList units)
     rename_globals(arena, units, version);
     rename_foreign_keywords(arena, units);
     FOR_EACH (unit, units) {
-        mend_extension_spellings(unit);
+        mend_extension_spellings(arena, unit);
         mend_unfolded_constants(arena, unit);
         mend_empty_last_cases(arena, unit);
-        mend_silent_faults(arena, unit);
+        mend_stray_semicolons(unit);
+        mend_float_suffixes(arena, unit);
+        mend_indexed_frag_data(arena, unit);
     }
+    mend_silent_faults(arena, units);
     return make_listing(arena, units, version);
 }
 
@@ -59,7 +67,7 @@ Spirv compile_stage(Context *context, UnitList units)
     Listing listing = list_plainly(arena, units);
     GlslangResult result = compile_listing(arena, units.items[0], &listing);
     if (result.status == GLSLANG_COMPILE_FAILED) {
-        Listing mended = list_mended(arena, units);
+        Listing mended = list_mended(arena, units, result.log);
         if (!same_texts(&listing, &mended))
             result = compile_listing(arena, units.items[0], &mended);
         listing = mended;

@@ -56,8 +56,12 @@ static void put_name(Rewriter *rewriter, unsigned opcode, const uint32_t *instru
 {
     unsigned targets = opcode == SPV_NAME ? 1 : 2;
     const char *name = (const char *)(instruction + 1 + targets);
+    if (strcmp(name, "indexable") == 0)
+        return;
     if (strcmp(name, "gl_FragDepthEXT") == 0)
         name = "gl_FragDepth";
+    else if (strcmp(name, FRAG_DATA_STAND_IN) == 0)
+        name = "gl_FragData";
     else if (strstr(name, RENAMED_SUFFIX))
         name = without_renaming(rewriter->arena, name);
     put_with_string(rewriter, opcode, instruction + 1, targets, name);

@@ -28,6 +28,15 @@ static void check_function(Context *context, const Unit *unit, const Declaration
         report_error(context, FAILURE_INVALID, name->location, "'%s': names that start with gl_ are reserved",
                      name->text);
 
+    if (token_is(name, "main") && function->members.count && function->members.items[0]->type &&
+        !token_is(function->members.items[0]->type, "void"))
+        report_error(context, FAILURE_INVALID, name->location, "main() takes no parameters");
+    if (function->type &&
+        function->first < function->type - word_in(function->first->text, "lowp mediump highp precise") &&
+        !function->structure && unit->language.version < 310)
+        report_error(context, FAILURE_INVALID, name->location,
+                     "the result of '%s' can have a precision but no other qualifier", name->text);
+
     bool has_struct = defines_struct(function);
     FOR_EACH (parameter, function->members)
         has_struct |= defines_struct(parameter);
@@ -46,15 +55,34 @@ static void check_function(Context *context, const Unit *unit, const Declaration
                      prototype->name->location.line);
 }
 
+static void check_qualifiers(Context *context, const Unit *unit, const Declaration *declaration)
+{
+    const Token *name = declaration->name;
+    if (declaration->qualifiers & QUALIFIER_INVARIANT && name && token_is(name, "gl_FrontFacing"))
+        report_error(context, FAILURE_INVALID, name->location, "gl_FrontFacing cannot be invariant");
+    if (declaration->qualifiers & QUALIFIERS_OF_INTERPOLATION && name &&
+        !(declaration->qualifiers & (QUALIFIER_IN | QUALIFIER_OUT)))
+        report_error(context, FAILURE_INVALID, name->location, "'%s' is no input or output, so it is not interpolated",
+                     name->text);
+    FOR_EACH (layout, declaration->layout) {
+        if (strpbrk(layout->text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+            report_error(context, FAILURE_INVALID, layout->location, "'%s': ESSL's layout qualifiers are in lower case",
+                         layout->text);
+    }
+    const Token *first = declaration->first;
+    if (unit->language.version == 300 && declaration->layout.count && !token_is(first, "layout") &&
+        !token_is(first, "invariant"))
+        report_error(context, FAILURE_INVALID, first->location, "layout() must come before '%s'", first->text);
+}
+
 static void check_declarations(Context *context, const Unit *unit)
 {
     Map prototypes = {0};
     FOR_EACH (declaration, unit->declarations) {
         if (declaration->kind == DECLARES_FUNCTION)
             check_function(context, unit, declaration, &prototypes);
-        else if (declaration->qualifiers & QUALIFIER_INVARIANT && declaration->name &&
-                 token_is(declaration->name, "gl_FrontFacing"))
-            report_error(context, FAILURE_INVALID, declaration->name->location, "gl_FrontFacing cannot be invariant");
+        else
+            check_qualifiers(context, unit, declaration);
     }
 }
 

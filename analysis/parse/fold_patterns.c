@@ -95,6 +95,8 @@ Expr *simplify_select(const Builder *b, Expr *select)
 {
     Expr *condition = select->args[0], *yes = select->args[1], *no = select->args[2];
     const Type *type = select->type;
+    if (condition->kind == EXPR_CONSTANT && type_is_scalar(condition->type))
+        return condition->values[0].i ? yes : no;
     if (type == type_scalar(SCALAR_BOOL) && is_number(b, no, 0))
         return make_binary(b, OP_AND, condition, yes);
     if (type == type_scalar(SCALAR_BOOL) && is_number(b, no, 1) && expr_is_op(condition, OP_NOT))

@@ -212,8 +212,9 @@ static void fold_into_select(Folder *f, Stmt *stmt)
     Builder b = builder_before(f->b.module, stmt);
     Expr *select = make_op(&b, OP_SELECT, result->type,
                            ARGS(stmt->value, stmt->body->first->value, stmt->otherwise->first->value));
-    Stmt *assignment =
-        emit_assign(&b, stmt->body->first->target, stmt->is_logical ? simplify_select(&b, select) : select);
+    if (stmt->is_logical || stmt->value->kind == EXPR_CONSTANT)
+        select = simplify_select(&b, select);
+    Stmt *assignment = emit_assign(&b, stmt->body->first->target, select);
     stmt_remove(stmt);
     f->facts[result->id].writes = 1;
     note_stmt(f, assignment, height_of(assignment->value));

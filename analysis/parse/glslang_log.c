@@ -71,6 +71,14 @@ static bool only_repeats_failure(const char *message)
     return strstr(message, "compilation terminated") || strstr(message, "No code generated");
 }
 
+static const char *missing_main(Arena *arena, const Unit *unit)
+{
+    const char *advice = unit_find_declaration(unit, "mainImage")
+                             ? "; Shadertoy adds one that calls mainImage(colour, gl_FragCoord.xy), so add that"
+                             : "";
+    return arena_printf(arena, "the %s shader has no main()%s", stage_title(unit->stage), advice);
+}
+
 static void report_entry(Context *context, const char *message, const Listing *listing, UnitList units)
 {
     bool is_warning = skip_prefix(&message, "WARNING: ");
@@ -79,7 +87,9 @@ static void report_entry(Context *context, const char *message, const Listing *l
     if (only_repeats_failure(message))
         return;
     Location location = take_location(&message, listing);
-    if (!location.line)
+    if (strstr(message, "Missing entry point"))
+        message = missing_main(context->arena, units.items[0]);
+    else if (!location.line)
         message = with_declarations(context->arena, message, units, &location);
     skip_prefix(&message, "'' : ");
     message = without_renaming(context->arena, message);

@@ -32,5 +32,7 @@ bool is_builtin_function(Language language, const char *name);
 bool is_keyword(Language language, bool vulkan, const char *word);
 /* Whether glslang may take the word for a keyword in some version, rightly or not. */
 bool is_keyword_anywhere(const char *word);
+/* Whether the word stands for an extension's type that no shader model has by default, as float16_t does. */
+bool names_foreign_type(const char *word);
 
 #endif

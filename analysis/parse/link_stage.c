@@ -100,6 +100,25 @@ static void check_shared_locations(const Module *module, Storage storage)
     }
 }
 
+static bool holds_integers(const Type *type)
+{
+    type = type_innermost(type);
+    FOR_EACH (member, type->members)
+        if (holds_integers(member.type))
+            return true;
+    return type->kind == TYPE_NUMERIC && type->scalar != SCALAR_FLOAT;
+}
+
+/* glslang checks this only outside blocks. */
+static void check_flat_members(const Module *module)
+{
+    FOR_EACH (input, module->globals)
+        if (input->storage == STORAGE_INPUT && input->block && input->interpolation != INTERPOLATE_FLAT &&
+            holds_integers(input->type))
+            report_error(module->context, FAILURE_INVALID, input->declared_at,
+                         "'%s' cannot be interpolated, so it must be flat", input->name);
+}
+
 void check_stage(const ParsedStage *stage)
 {
     Module *module = stage->module;
@@ -111,6 +130,8 @@ void check_stage(const ParsedStage *stage)
         check_workgroup_size(stage);
     if (module->stage == STAGE_GEOM)
         visit_exprs(module, check_stream, module);
+    if (module->stage == STAGE_FRAG && stage->units.items[0]->dialect == DIALECT_OPENGL)
+        check_flat_members(module);
     if (module->stage != STAGE_VERT)
         check_shared_locations(module, STORAGE_INPUT);
     check_shared_locations(module, STORAGE_OUTPUT);

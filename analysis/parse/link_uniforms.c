@@ -71,6 +71,21 @@ static void check_loose_uniform(Pair pair, const Variable *a, const Variable *b)
         check_precisions(pair, a->name, written_a, written_b);
 }
 
+/* Of two types that match. */
+static bool member_layouts_match(const Type *a, const Type *b)
+{
+    a = type_innermost(a);
+    b = type_innermost(b);
+    FOR_EACH (member, a->members) {
+        const Member *other = &b->members.items[INDEX_OF(member)];
+        bool is_matrix = type_is_matrix(type_innermost(member.type));
+        if (member.offset != other->offset || (is_matrix && member.row_major != other->row_major) ||
+            !member_layouts_match(member.type, other->type))
+            return false;
+    }
+    return true;
+}
+
 static bool check_member(Pair pair, const Variable *a, const Variable *b)
 {
     const char *name = arena_printf(pair.arena, "%s.%s", a->block->name, a->name);
@@ -78,6 +93,15 @@ static bool check_member(Pair pair, const Variable *a, const Variable *b)
     if (!check_types_match(name, earlier, a->type, later, b->type) ||
         !check_layout_value(name, "offset", earlier, a->offset, later, b->offset))
         return false;
+    if (a->declared_bool != b->declared_bool) {
+        report_mismatch(name, with_fact(earlier, "is %sboolean", a->declared_bool ? "" : "not "),
+                        with_fact(later, "is %sboolean", b->declared_bool ? "" : "not "));
+        return false;
+    }
+    if (!member_layouts_match(a->type, b->type)) {
+        report_mismatch(name, with_fact(earlier, "has another"), with_fact(later, "has one layout of its members"));
+        return false;
+    }
     if (type_is_matrix(type_innermost(a->type)) && a->row_major != b->row_major) {
         report_mismatch(name, with_fact(earlier, "is %s", a->row_major ? "row_major" : "column_major"),
                         with_fact(later, "is %s", b->row_major ? "row_major" : "column_major"));
@@ -138,10 +162,38 @@ static void check_blocks(Pair pair, Storage storage)
     }
 }
 
+static bool is_named_alone(const Variable *variable)
+{
+    return variable->storage == STORAGE_UNIFORM && !(variable->block && variable->block->instance_name);
+}
+
+static Party home_party(const Module *module, const Variable *uniform)
+{
+    Party party = party_of(module, uniform);
+    return uniform->block ? with_fact(party, "is in block %s", uniform->block->name)
+                          : with_fact(party, "is in no block");
+}
+
+/* A member of a block with no instance name cannot also be a loose uniform. Two such blocks may share a name, since
+ * Vulkan programs that look like OpenGL do. */
+static void check_homes(Pair pair)
+{
+    Map by_name = {0};
+    FOR_EACH (a, pair.first->module->globals)
+        if (is_named_alone(a))
+            map_put(pair.arena, &by_name, a->name, a);
+    FOR_EACH (b, pair.second->module->globals) {
+        const Variable *a = is_named_alone(b) ? map_get(&by_name, b->name) : NULL;
+        if (a && !a->block != !b->block)
+            report_mismatch(b->name, home_party(pair.first->module, a), home_party(pair.second->module, b));
+    }
+}
+
 void check_uniforms(const ParsedStage *first, const ParsedStage *second)
 {
     Pair pair = {first, second, first->module->context->arena};
     check_loose_uniforms(pair);
+    check_homes(pair);
     check_blocks(pair, STORAGE_UNIFORM);
     check_blocks(pair, STORAGE_BUFFER);
 }

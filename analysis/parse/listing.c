@@ -1,22 +1,20 @@
 #include "analysis/parse/listing.h"
 
+#include "analysis/parse/mends.h"
 #include "common/text.h"
 
-/* Every text opens with this many lines, which all stand for its #version. */
-enum { HEADER_LINES = 3 };
+/* Every text opens with at most this many lines, which all stand for its #version. */
+enum { HEADER_LINES = 4 };
 
-static void write_header(Text *text, Language language, unsigned first_line)
+static void write_header(Text *text, Language language, const char *extension_lines, unsigned first_line)
 {
     const char *profile = language.version < 150   ? ""
                           : language.es            ? " es"
                           : language.compatibility ? " compatibility"
                                                    : "";
-    text_printf(text, "#version %d%s\n", language.version, profile);
-    /* WebGL 1 and many drivers allow them, so shipped shaders use them. */
-    if (language.es)
-        text_add(text, "#extension GL_EXT_shader_non_constant_global_initializers : enable");
+    text_printf(text, "#version %d%s\n%s", language.version, profile, extension_lines);
     bool names_next_line = language.es || language.version >= 330;
-    text_printf(text, "\n#line %u", first_line - !names_next_line);
+    text_printf(text, "#line %u", first_line - !names_next_line);
 }
 
 static bool glslang_needs(const Unit *unit, int version, const Token *directive, Arena *arena)
@@ -33,8 +31,9 @@ static const char *write_unit(Arena *arena, Listing *listing, const Unit *unit, 
     Language language = unit->language;
     if (version > language.version)
         language = (Language){version, language.es, unit->dialect != DIALECT_VULKAN};
+    language.compatibility |= needs_compatibility_profile(arena, unit);
     Text text = {.arena = arena};
-    write_header(&text, language, listing->origins.count);
+    write_header(&text, language, implied_extensions(arena, unit), listing->origins.count);
 
     Location line = NOWHERE;
     for (const Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {

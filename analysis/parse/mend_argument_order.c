@@ -3,7 +3,6 @@
 
 #include "analysis/parse/mends.h"
 #include "common/map.h"
-#include "common/text.h"
 
 /* Parameters past this many are left as glslang has them. */
 enum { TRACKED_PARAMETERS = 64 };
@@ -102,22 +101,19 @@ static bool can_repeat(const Effects *effects, const Token *first, const Token *
 
 static void make_value(Arena *arena, Token *first, Token *end)
 {
-    Text copy = {.arena = arena};
-    for (const Token *token = first; token < end; token++)
-        text_printf(&copy, " %s", token_for_glslang(token));
-    first->respelled = arena_printf(arena, "(true ?%s : %s", text_string(&copy), token_for_glslang(first));
-    end[-1].respelled = arena_printf(arena, "%s)", token_for_glslang(end - 1));
+    respell_around(arena, arena_printf(arena, "(true ? %s: ", spell_for_glslang(arena, first, end)), first, end, ")");
 }
 
 static void mend_call(const Effects *effects, Token *name, const Callee *callee)
 {
     Token *call_end = skip_brackets(name + 1), *argument = name + 2;
     for (unsigned i = 0; argument && i < TRACKED_PARAMETERS; i++, argument = next_argument(argument)) {
-        if (argument->kind != TOKEN_WORD || callee->out_parameters >> i & 1)
+        Token *variable = argument, *end = skip_expression(argument);
+        while (token_is(variable, "("))
+            variable++;
+        if (variable->kind != TOKEN_WORD || callee->out_parameters >> i & 1 || !token_is(end, ","))
             continue;
-        Token *end = skip_accesses(argument);
-        if (token_is(end, ",") && may_store_to(effects, end, call_end, argument->text) &&
-            can_repeat(effects, argument, end))
+        if (may_store_to(effects, end, call_end, variable->text) && can_repeat(effects, argument, end))
             make_value(effects->arena, argument, end);
     }
 }

@@ -1,7 +1,9 @@
-/* Mends for built-ins, statements and extensions that glslang lacks. */
+/* Mends for built-ins, declarations and statements that glslang lacks. */
 #include <strings.h>
 
 #include "analysis/parse/mends.h"
+#include "analysis/parse/names.h"
+#include "common/text.h"
 
 void mend_missing_builtins(Arena *arena, Unit *unit)
 {
@@ -55,92 +57,84 @@ void mend_empty_last_cases(Arena *arena, Unit *unit)
         Token *open = skip_brackets(token + 1);
         if (!token_is(open, "{"))
             continue;
-        Token *close = skip_brackets(open) - 1, *last = close - 1;
-        while (last > open && word_in(last->text, "; { }"))
-            last--;
-        if (last < close - 1 && token_is(last, ":"))
-            close->respelled = arena_printf(arena, "break; %s", token_for_glslang(close));
+        Token *close = skip_brackets(open) - 1;
+        if (close - 1 > open && !token_is(close - 1, ":"))
+            respell_around(arena, "break; ", close, close + 1, "");
     }
 }
 
-static const struct {
-    const char *extension, *words, *core;
-} core_spellings[] = {
-    {"GL_ARB_draw_instanced", "gl_InstanceIDARB", "gl_InstanceID"},
-    {"GL_ARB_shader_atomic_counter_ops", "atomicCounterAddARB", "atomicCounterAdd"},
-    {"GL_ARB_shader_atomic_counter_ops", "atomicCounterSubtractARB", "atomicCounterSubtract"},
-    {"GL_ARB_shader_atomic_counter_ops", "atomicCounterMinARB", "atomicCounterMin"},
-    {"GL_ARB_shader_atomic_counter_ops", "atomicCounterMaxARB", "atomicCounterMax"},
-    {"GL_ARB_shader_atomic_counter_ops", "atomicCounterAndARB", "atomicCounterAnd"},
-    {"GL_ARB_shader_atomic_counter_ops", "atomicCounterOrARB", "atomicCounterOr"},
-    {"GL_ARB_shader_atomic_counter_ops", "atomicCounterXorARB", "atomicCounterXor"},
-    {"GL_ARB_shader_atomic_counter_ops", "atomicCounterExchangeARB", "atomicCounterExchange"},
-    {"GL_ARB_shader_atomic_counter_ops", "atomicCounterCompSwapARB", "atomicCounterCompSwap"},
-    {"GL_ARB_texture_query_lod", "textureQueryLOD", "textureQueryLod"},
-    {"GL_EXT_gpu_shader4", "truncate", "trunc"},
-    {"GL_EXT_gpu_shader4",
-     "texelFetch1D texelFetch2D texelFetch3D texelFetch2DRect texelFetch1DArray texelFetch2DArray texelFetchBuffer",
-     "texelFetch"},
-    {"GL_EXT_gpu_shader4", "texelFetch1DOffset texelFetch2DOffset texelFetch3DOffset", "texelFetchOffset"},
-    {"GL_EXT_gpu_shader4",
-     "textureSize1D textureSize2D textureSize3D textureSizeCube textureSize2DRect textureSize1DArray "
-     "textureSize2DArray textureSizeBuffer",
-     "textureSize"},
-    {"GL_EXT_gpu_shader4", "texture1DArray texture2DArray", "texture"},
-    {"GL_EXT_gpu_shader4", "texture1DArrayLod texture2DArrayLod", "textureLod"},
-    {"GL_EXT_gpu_shader4", "texture1DGrad texture2DGrad texture3DGrad textureCubeGrad texture2DArrayGrad",
-     "textureGrad"},
-    {"GL_EXT_gpu_shader4", "texture1DOffset texture2DOffset texture3DOffset", "textureOffset"},
-    {"GL_EXT_gpu_shader4", "texture1DLodOffset texture2DLodOffset texture3DLodOffset", "textureLodOffset"},
-    {"GL_EXT_texture_array", "texture1DArray texture2DArray", "texture"},
-    {"GL_EXT_texture_array", "texture1DArrayLod texture2DArrayLod", "textureLod"},
-};
-
-static void respell_words(Unit *unit, const char *words, const char *core)
+void mend_stray_semicolons(Unit *unit)
 {
-    for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++)
-        if (token->kind == TOKEN_WORD && !token->respelled && word_in(token->text, words))
-            token->respelled = core;
-}
-
-/* `unsigned int`, and `varying` with a direction after it or, in a geometry shader, with none. */
-static void respell_old_declarations(Unit *unit)
-{
-    bool has_shader4 = unit_enables(unit, "GL_EXT_gpu_shader4");
-    for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
-        if (has_shader4 && token_is(token, "unsigned") && token_is(token + 1, "int")) {
-            token[0].respelled = "";
-            token[1].respelled = "uint";
-        } else if (has_shader4 && token_is(token, "varying") && token_is(token + 1, "out")) {
+    bool between_declarations = true;
+    for (Token *token = unit->tokens.items, *next; token->kind != TOKEN_END; token = next) {
+        next = token_opens(token) ? skip_brackets(token) : token + 1;
+        if (between_declarations && token_is(token, ";"))
             token->respelled = "";
-        } else if (unit->stage == STAGE_GEOM && unit->language.compatibility && token_is(token, "varying")) {
-            token->respelled = word_in(token[1].text, "in out") ? "" : "out";
-        }
+        bool is_function_body = token_is(token, "{") && token > unit->tokens.items && token_is(token - 1, ")");
+        if (token->kind != TOKEN_EXTENSION)
+            between_declarations = is_function_body || token_is(token, ";");
     }
 }
 
-void mend_extension_spellings(Unit *unit)
+void mend_float_suffixes(Arena *arena, Unit *unit)
 {
-    for (unsigned i = 0; i < COUNT_OF(core_spellings); i++)
-        if (unit_enables(unit, core_spellings[i].extension))
-            respell_words(unit, core_spellings[i].words, core_spellings[i].core);
-    respell_old_declarations(unit);
+    for (Token *token = unit->tokens.items; unit->language.version == 110 && token->kind != TOKEN_END; token++) {
+        size_t length = strlen(token->text);
+        if (token->kind == TOKEN_NUMBER && strchr(token->text, '.') && strchr("fF", token->text[length - 1]))
+            token->respelled = arena_strndup(arena, token->text, length - 1);
+    }
 }
 
-int version_glslang_needs(const Unit *unit)
+void mend_indexed_frag_data(Arena *arena, Unit *unit)
 {
-    Language language = unit->language;
-    int version = language.version;
-    if (version == 140 && unit_find_word(unit, "inverse"))
-        version = 150;
-    if (language.compatibility && unit->stage == STAGE_GEOM && version < 400)
-        version = 400;
-    if (!language.es && version >= 150 && version < 410 && unit_find_declaration(unit, "gl_PerVertex"))
-        version = 410;
-    FOR_EACH (name, unit->enabled_extensions) {
-        const Extension *extension = find_extension(language, name);
-        if (extension && extension->core_version > version)
-            version = extension->core_version;
+    if (unit->language.version != 100 || unit->stage != STAGE_FRAG || unit_find_word(unit, "gl_FragColor"))
+        return;
+    bool has_computed_index = false;
+    for (const Token *token = unit->tokens.items; token->kind != TOKEN_END; token++)
+        has_computed_index |= token_is(token, "gl_FragData") && token_is(token + 1, "[") &&
+                              (token[2].kind != TOKEN_NUMBER || !token_is(token + 3, "]"));
+    if (!has_computed_index)
+        return;
+    Token *first = NULL;
+    for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
+        first = first || token->kind == TOKEN_EXTENSION ? first : token;
+        if (token_is(token, "gl_FragData"))
+            token->respelled = FRAG_DATA_STAND_IN;
     }
-    return version;
+    const char *size = unit_enables(unit, "GL_EXT_draw_buffers") ? "gl_MaxDrawBuffers" : "1";
+    respell_around(arena, arena_printf(arena, "mediump vec4 " FRAG_DATA_STAND_IN "[%s]; ", size), first, first + 1, "");
+}
+
+/* `layout(triangles) in;`, `layout(vertices = 3) out;` or a redeclared gl_FragCoord, which hold for a whole stage. */
+static bool is_stage_layout(const Unit *unit, const Declaration *declaration)
+{
+    if (declaration->kind == DECLARES_DEFAULTS)
+        return declaration->qualifiers & (unit->stage == STAGE_TESC ? QUALIFIER_OUT : QUALIFIER_IN) &&
+               (unit->stage == STAGE_TESC || unit->stage == STAGE_GEOM);
+    return declaration->name && token_is(declaration->name, "gl_FragCoord") && declaration->layout.count;
+}
+
+static bool has_own_layout(const Unit *unit)
+{
+    FOR_EACH (declaration, unit->declarations)
+        if (is_stage_layout(unit, declaration))
+            return true;
+    return unit_find_word(unit, "gl_FragCoord");
+}
+
+void mend_stage_layouts(Arena *arena, UnitList units)
+{
+    Text layouts = {.arena = arena};
+    FOR_EACH (unit, units)
+        FOR_EACH (declaration, unit->declarations)
+            if (is_stage_layout(unit, declaration))
+                text_printf(&layouts, "%s; ",
+                            spell_for_glslang(arena, declaration->first, skip_expression(declaration->first)));
+    FOR_EACH (unit, units) {
+        Token *first = unit->tokens.items;
+        while (first->kind == TOKEN_EXTENSION)
+            first++;
+        if (layouts.length && first->kind != TOKEN_END && !has_own_layout(unit))
+            respell_around(arena, text_string(&layouts), first, first + 1, "");
+    }
 }

@@ -87,11 +87,12 @@ static void respell(const Renaming *renaming, UnitList units)
     }
 }
 
-/* A name that already ends in the suffix gets a second, so that taking one off is always right. */
+/* A name that already ends in the suffix gets a second, so that taking one off is always right. glslang calls
+ * its own copies of arrays "indexable". */
 static void claim_suffixed_names(Renaming *renaming, const Unit *unit)
 {
     for (const Token *token = unit->tokens.items; token->kind != TOKEN_END; token++)
-        if (token->kind == TOKEN_WORD && strstr(token->text, RENAMED_SUFFIX))
+        if (token->kind == TOKEN_WORD && (strstr(token->text, RENAMED_SUFFIX) || token_is(token, "indexable")))
             add_name(renaming, token->text);
 }
 

@@ -6,6 +6,8 @@
 #include "analysis/parse/unit.h"
 
 #define RENAMED_SUFFIX "Rfr4ct"
+/* Ends in no suffix, so no name of the author's can become it. */
+#define FRAG_DATA_STAND_IN RENAMED_SUFFIX "_FragData"
 
 /* Respells the global names throughout the units of one stage, which glslang is to read as `version` at least. */
 void rename_globals(Arena *arena, UnitList units, int version);

@@ -46,6 +46,7 @@ static void prepare_source(Context *context, Attempt *attempt, const Source *sou
     check_tokens(context, unit);
     unit->declarations = scan_declarations(context->arena, unit->tokens.items);
     note_dialect_signs(attempt, unit);
+    check_block_names(context, unit);
     PUSH(context->arena, reading->units[source->stage], unit);
     attempt->steps_passed++;
 }
@@ -125,10 +126,42 @@ Reading read_sources(Context *context, const Request *request)
         best_attempt((Attempt){.request = request, .includes = &includes, .context.arena = context->arena});
     if (attempt.context.failure == FAILURE_INVALID)
         check_line_breaks_survived(context, request);
-    FOR_EACH (diagnostic, attempt.context.diagnostics)
+    adopt_verdict(context, &attempt.context);
+    return attempt.reading;
+}
+
+void adopt_verdict(Context *context, const Context *tried)
+{
+    FOR_EACH (diagnostic, tried->diagnostics)
         PUSH(context->arena, context->diagnostics, diagnostic);
     if (context->failure == FAILURE_NONE)
-        context->failure = attempt.context.failure;
+        context->failure = tried->failure;
     stop_on_errors(context);
-    return attempt.reading;
+}
+
+static bool has_its_slot(const Declaration *declaration)
+{
+    if (declaration->kind == DECLARES_FUNCTION || !declaration->name || strncmp(declaration->name->text, "gl_", 3) == 0)
+        return true;
+    if (declaration->qualifiers & (QUALIFIER_UNIFORM | QUALIFIER_BUFFER))
+        return find_layout(declaration, "binding");
+    if (declaration->members.count && find_layout(declaration->members.items[0], "location"))
+        return true;
+    return !(declaration->qualifiers & (QUALIFIER_IN | QUALIFIER_OUT)) || find_layout(declaration, "location");
+}
+
+bool is_laid_out_for_vulkan(const Reading *reading)
+{
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        FOR_EACH (unit, reading->units[stage]) {
+            bool is_recent = unit->language.version >= (unit->language.es ? 310 : 440) ||
+                             unit_enables(unit, "GL_ARB_shading_language_420pack");
+            if (!is_recent || reading->units[stage].count > 1)
+                return false;
+            FOR_EACH (declaration, unit->declarations)
+                if (!has_its_slot(declaration))
+                    return false;
+        }
+    }
+    return true;
 }

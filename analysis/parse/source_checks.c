@@ -1,6 +1,7 @@
 #include "analysis/parse/source_checks.h"
 
 #include "analysis/parse/source_limits.h"
+#include "common/map.h"
 
 void check_tokens(Context *context, const Unit *unit)
 {
@@ -21,6 +22,18 @@ void check_tokens(Context *context, const Unit *unit)
         }
         if (operators > MAX_OPERATORS)
             fail(context, FAILURE_LIMIT, token->location, "an expression chains more than %d operators", MAX_OPERATORS);
+    }
+}
+
+void check_block_names(Context *context, const Unit *unit)
+{
+    Map functions = {0};
+    FOR_EACH (declaration, unit->declarations) {
+        const Token *name = declaration->name;
+        if (declaration->kind == DECLARES_FUNCTION)
+            map_put(context->arena, &functions, name->text, name);
+        else if (declaration->kind == DECLARES_BLOCK && name && map_get(&functions, name->text))
+            fail(context, FAILURE_INVALID, name->location, "'%s' is already the name of a function", name->text);
     }
 }
 

@@ -6,6 +6,8 @@
 
 /* Holds the tokens to the limits of nesting, within which glslang and the passes can recurse. */
 void check_tokens(Context *context, const Unit *unit);
+/* glslang crashes on a block that has a function's name. */
+void check_block_names(Context *context, const Unit *unit);
 /* ESSL links only with its own version. */
 void check_versions_agree(Context *context, const UnitList stages[STAGE_COUNT]);
 /* For a request that failed: blames `curl -d`, which drops line breaks, where a source looks like its work. */

@@ -1,4 +1,6 @@
 /* Types, global variables and interface blocks. */
+#include <string.h>
+
 #include "analysis/parse/spirv_reader.h"
 
 int decoration_value(const Notes *notes, SpvDecoration kind)
@@ -23,7 +25,7 @@ static unsigned stride_of(const Notes *notes, SpvDecoration kind)
 static const Type *type_at(Reader *r, uint32_t id)
 {
     if (!r->ids[id].type)
-        fail(r->context, FAILURE_UNSUPPORTED, NOWHERE, "no shader model has the types of %s",
+        fail(r->context, FAILURE_UNSUPPORTED, r->foreign_type_at, "no shader model has the types of %s",
              r->extension ? r->extension : "an extension that the shader uses");
     return r->ids[id].type;
 }
@@ -32,7 +34,7 @@ static const Type *read_number_type(Reader *r, Words words)
 {
     bool wide = words[2] == 64;
     if (words[2] < 32)
-        fail(r->context, FAILURE_UNSUPPORTED, NOWHERE,
+        fail(r->context, FAILURE_UNSUPPORTED, r->foreign_type_at,
              "%u-bit types are not supported: HLSL has none unless it is compiled with special flags", words[2]);
     if (opcode_of(words) == SpvOpTypeFloat)
         return type_scalar(wide ? SCALAR_DOUBLE : SCALAR_FLOAT);
@@ -269,8 +271,10 @@ void read_global(Reader *r, Words words)
         return;
     }
     Id *id = &r->ids[words[2]];
-    Variable *variable =
-        new_variable(r->module, storage_of(r, words), id->notes.name ? id->notes.name : "global", type);
+    const char *name = id->notes.name ? id->notes.name : "global";
+    /* See mend_indexed_frag_data(). */
+    Storage storage = strcmp(name, "gl_FragData") == 0 ? STORAGE_OUTPUT : storage_of(r, words);
+    Variable *variable = new_variable(r->module, storage, name, type);
     apply_qualifiers(variable, &id->notes);
     apply_layout(variable, &id->notes);
     if (length_of(words) > 4)

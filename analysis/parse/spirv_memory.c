@@ -10,9 +10,9 @@ static void read_local(Reader *r, Words words)
     const Type *type = r->ids[words[1]].type;
     if (!type)
         refuse_instruction(r, words);
-    Variable *variable = new_variable(r->module, STORAGE_LOCAL, name ? name : "choice", type);
-    /* glslang copies a value into "indexable" to index it at run time. */
-    variable->is_temporary = !name || !strcmp(name, "indexable");
+    const char *hint = type->kind == TYPE_NUMERIC ? "choice" : "copy";
+    Variable *variable = new_variable(r->module, STORAGE_LOCAL, name ? name : hint, type);
+    variable->is_temporary = !name;
     id->expr = make_variable(&r->b, variable);
     if (length_of(words) > 4)
         emit_assign(&r->b, make_variable(&r->b, variable), operand(r, words[4]));

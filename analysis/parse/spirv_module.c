@@ -202,12 +202,14 @@ static void initialize_private_globals(Module *module)
     }
 }
 
-Module *read_spirv(Context *context, Stage stage, const uint32_t *words, size_t count, const Options *options)
+Module *read_spirv(Context *context, Stage stage, const uint32_t *words, size_t count, const Options *options,
+                   Location foreign_type_at)
 {
     if (count < HEADER_WORDS || words[0] != SpvMagicNumber)
         fail(context, FAILURE_INTERNAL, NOWHERE, "glslang gave no SPIR-V");
     Reader r = {.context = context, .arena = context->arena, .options = options, .end = words + count};
     r.module = new_module(context, stage);
+    r.foreign_type_at = foreign_type_at;
     r.bound = words[HEADER_BOUND];
     r.ids = NEW_ARRAY(r.arena, Id, r.bound);
     r.b = builder_at_end(r.module, NULL);

@@ -56,6 +56,7 @@ typedef struct Reader {
     Builder b;
     unsigned operand_height; /* the tallest operand of the instruction in hand */
     unsigned nesting;
+    Location foreign_type_at;
     const char *extension; /* the last SPIR-V extension declared, to name in refusals */
 } Reader;
 

@@ -34,6 +34,16 @@ Token *skip_brackets(Token *open)
     return token;
 }
 
+Token *opening_bracket(Token *first, Token *close)
+{
+    Token *token = close;
+    for (int depth = 1; depth && token > first;) {
+        token--;
+        depth += token_closes(token) - token_opens(token);
+    }
+    return token;
+}
+
 Token *skip_expression(Token *token)
 {
     while (token->kind != TOKEN_END && !token_is(token, ",") && !token_is(token, ";") && !token_closes(token))
@@ -62,4 +72,18 @@ const char *spell_tokens(Arena *arena, const Token *first, const Token *end)
         text_add(&text, token->text);
     }
     return text_string(&text);
+}
+
+const char *spell_for_glslang(Arena *arena, const Token *first, const Token *end)
+{
+    Text text = {.arena = arena};
+    for (const Token *token = first; token < end; token++)
+        text_printf(&text, "%s ", token_for_glslang(token));
+    return text_string(&text);
+}
+
+void respell_around(Arena *arena, const char *before, Token *first, Token *end, const char *after)
+{
+    first->respelled = arena_printf(arena, "%s%s", before, token_for_glslang(first));
+    end[-1].respelled = arena_printf(arena, "%s%s", token_for_glslang(end - 1), after);
 }

@@ -44,11 +44,18 @@ bool token_closes(const Token *token);
 bool token_assigns(const Token *token);
 /* The token after the bracket that closes `open`. */
 Token *skip_brackets(Token *open);
+/* The bracket that `close` closes, or else `first`. */
+Token *opening_bracket(Token *first, Token *close);
 /* The first comma, semicolon or closing bracket from `token` on that is outside all brackets. */
 Token *skip_expression(Token *token);
 /* The token after a name and the members and indices that follow it. */
 Token *skip_accesses(Token *name);
 /* The tokens spelled as they were written. */
 const char *spell_tokens(Arena *arena, const Token *first, const Token *end);
+
+/* What glslang reads for the tokens. */
+const char *spell_for_glslang(Arena *arena, const Token *first, const Token *end);
+/* Has glslang read `before` ahead of the tokens and `after` behind them. */
+void respell_around(Arena *arena, const char *before, Token *first, Token *end, const char *after);
 
 #endif

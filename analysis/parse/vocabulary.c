@@ -10,7 +10,7 @@ typedef struct Vocabulary {
     const char *words;
 } Vocabulary;
 
-/* The built-in functions of the core languages. */
+/* The built-in functions of the core languages, but for the noise functions, whose names authors take freely. */
 static const Vocabulary builtin_functions[] = {
     {110, 100,
      "radians degrees sin cos tan asin acos atan pow exp log exp2 log2 sqrt inversesqrt abs sign floor ceil fract mod "
@@ -21,7 +21,7 @@ static const Vocabulary builtin_functions[] = {
     {110, NEVER,
      "ftransform texture1D texture1DProj texture1DLod texture1DProjLod texture3D texture3DProj texture3DLod "
      "texture3DProjLod texture2DRect texture2DRectProj shadow1D shadow2D shadow1DProj shadow2DProj shadow1DLod "
-     "shadow2DLod shadow1DProjLod shadow2DProjLod shadow2DRect shadow2DRectProj noise1 noise2 noise3 noise4"},
+     "shadow2DLod shadow1DProjLod shadow2DProjLod shadow2DRect shadow2DRectProj"},
     {120, 300, "outerProduct transpose"},
     {130, 300,
      "sinh cosh tanh asinh acosh atanh trunc round roundEven modf isnan isinf textureSize texture textureProj "
@@ -111,4 +111,15 @@ bool is_keyword_anywhere(const char *word)
                          "uimage2DMSArray uimageCubeArray devicecoherent queuefamilycoherent workgroupcoherent "
                          "subgroupcoherent shadercallcoherent nonprivate terminateInvocation terminateRayEXT "
                          "ignoreIntersectionEXT nontemporal");
+}
+
+bool names_foreign_type(const char *word)
+{
+    static const char *const prefixes[] = {
+        "f16",      "i16",      "u16",     "i8vec", "u8vec", "buffer_reference", "accelerationStructure",
+        "rayQuery", "i64image", "u64image"};
+    for (unsigned i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncmp(word, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return word_in(word, "float16_t int16_t uint16_t int8_t uint8_t");
 }

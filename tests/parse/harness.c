@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/ir/validate.h"
 #include "common/text.h"
 
 int fixture_setup(void **state)
@@ -51,6 +52,9 @@ static void parse_step(Context *context, void *argument)
 {
     Fixture *fixture = argument;
     fixture->program = parse_program(context, &fixture->request);
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+        if (fixture->program->stages[stage])
+            ir_validate(fixture->program->stages[stage], "parsing");
 }
 
 bool run_parse(Fixture *fixture)

@@ -2,6 +2,7 @@
 
 #include "analysis/ir/dump.h"
 #include "analysis/ir/query.h"
+#include "analysis/parse/language.h"
 #include "common/text.h"
 #include "tests/parse/harness.h"
 
@@ -69,7 +70,7 @@ static void what_is_not_glsl_text_is_named(void **state)
         {BYTES("int a;\nint\0b;"), "frag0:2: the file holds a NUL"},
         {BYTES("#version 330out vec4 c;void main() { c = vec4(1); }"), "--data-binary"},
         {BYTES("// watervoid main() { gl_FragColor = vec4(1); }"), "--data-binary"},
-        {BYTES(""), "entry point"},
+        {BYTES(""), "has no main()"},
     };
     Fixture *fixture = *state;
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -269,6 +270,25 @@ static void long_shaders_within_the_limits_are_taken(void **state)
     assert_non_null(parse_alone(fixture, STAGE_VERT, source)->entry->body.first);
 }
 
+static void every_offered_extension_can_be_required(void **state)
+{
+    static const Language languages[] = {
+        {100, true, false}, {300, true, false}, {310, true, false}, {450, false, false}};
+    Fixture *fixture = *state;
+    for (const Language *language = languages; language < languages + COUNT_OF(languages); language++) {
+        for (const Extension *extension = extensions; extension->name; extension++) {
+            if (!language_has_extension(*language, extension))
+                continue;
+            fixture_reset(fixture);
+            add_shader(fixture, STAGE_FRAG,
+                       arena_printf(&fixture->arena, "#version %d %s\n#extension %s : require\nvoid main() {}",
+                                    language->version, language->es && language->version > 100 ? "es" : "",
+                                    extension->name));
+            expect_accepted(fixture);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -286,6 +306,7 @@ int main(void)
         FIXTURE_TEST(shared_and_packed_blocks_are_std140),
         FIXTURE_TEST(stage_wide_qualifiers_are_restored),
         FIXTURE_TEST(endless_nesting_and_growth_are_refused),
+        FIXTURE_TEST(every_offered_extension_can_be_required),
         FIXTURE_TEST(long_shaders_within_the_limits_are_taken),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,133 @@
+/* The IR that main() becomes. In a dump, % marks a temporary. */
+#include <string.h>
+
+#include "analysis/ir/dump.h"
+#include "analysis/ir/query.h"
+#include "tests/parse/harness.h"
+
+static void expect_main(Fixture *fixture, const char *globals, const char *body, const char *expected)
+{
+    Arena *arena = &fixture->arena;
+    fixture_reset(fixture);
+    add_shader(fixture, STAGE_FRAG,
+               arena_printf(arena, "#version 450\nuniform int n; uniform vec4 u; out vec4 c; %s\nvoid main() { %s }",
+                            globals, body));
+    const char *dump = dump_function(arena, expect_accepted(fixture)->stages[STAGE_FRAG]->entry);
+    assert_string_equal(strchr(dump, '\n') + 1, expected);
+}
+
+static void expressions_come_back_whole(void **state)
+{
+    expect_main(*state, "", "c = u * 2.0 + vec4(u.xyz, 1.0); c.zx = u.xy;",
+                "  c = ((u * 2) + vec4(u.xyz, 1))\n"
+                "  c.zx = u.xy\n");
+    expect_main(*state, "", "c.z = n > 1 || u.x > 0.0 ? 1.0 : u.y;", "  c.z = ?:(((n > 1) || (u.x > 0)), 1, u.y)\n");
+}
+
+static void statements_come_back_structured(void **state)
+{
+    expect_main(*state, "",
+                "for (int i = 0; i < n; i++) { if (i == 2) continue; c += u; } do c.x--; while (c.x > 0.0);",
+                "  i = 0\n"
+                "  while (i < n)\n"
+                "    if (i == 2)\n"
+                "      continue\n"
+                "    c = (c + u)\n"
+                "  continuing\n"
+                "    i = (i + 1)\n"
+                "  do while (c.x > 0)\n"
+                "    c.x = (c.x - 1)\n");
+    expect_main(*state, "", "switch (n) { case 2: c.x = 1.0; default: c.y = 1.0; break; case 1: c.z = 1.0; }",
+                "  switch n\n"
+                "  case 2\n"
+                "    c.x = 1\n"
+                "  case default\n"
+                "    c.y = 1\n"
+                "    break\n"
+                "  case 1\n"
+                "    c.z = 1\n"
+                "    break\n");
+}
+
+static void a_value_is_not_moved_past_a_store(void **state)
+{
+    expect_main(*state, "float g; float f() { return ++g; }", "c.x = g + f();",
+                "  %g = g\n"
+                "  %f_result = f()\n"
+                "  c.x = (%g + %f_result)\n");
+    expect_main(*state, "", "float indexable; if (n > 0) indexable = u.x; c.x = indexable;",
+                "  if (n > 0)\n"
+                "    indexable = u.x\n"
+                "  c.x = indexable\n");
+}
+
+static void effects_stay_conditional(void **state)
+{
+    expect_main(*state, "bool f() { c.x = 1.0; return true; }", "if (n > 0 && f()) c.y = 1.0;",
+                "  if (n > 0)\n"
+                "    %both = f()\n"
+                "  else\n"
+                "    %both = false\n"
+                "  if %both\n"
+                "    c.y = 1\n");
+}
+
+static void arguments_are_evaluated_in_order_and_never_alias(void **state)
+{
+    expect_main(*state, "void f(inout float a, out float b) { b = a; }", "float x = u.x, y; f(x, y); f(y, y);",
+                "  x = u.x\n"
+                "  f(x, y)\n"
+                "  f(y, %b)\n"
+                "  y = %b\n");
+    expect_main(*state, "float f(float a, float b) { return a - b; }", "c.y = f((c.x), c.x = 2.0);",
+                "  %choice = c.x\n"
+                "  c.x = 2\n"
+                "  c.y = f(%choice, 2)\n");
+}
+
+static void constant_comparisons_can_be_compared(void **state)
+{
+    expect_main(*state, "", "c.x = float((vec2(1) == vec2(1)) == true);", "  c.x = 1\n");
+    expect_main(*state, "const bool same = mat2(1) == mat2(2);", "c.x = float(same != false);", "  c.x = 0\n");
+}
+
+static void the_operand_of_length_is_evaluated(void **state)
+{
+    expect_main(*state, "float[2] f() { c.y = 1.0; return float[](1.0, 2.0); }", "int count = f().length();",
+                "  f()\n"
+                "  count = 2\n");
+}
+
+static void indexed_frag_data_is_an_output(void **state)
+{
+    add_shader(*state, STAGE_FRAG,
+               "#version 100\n#extension GL_EXT_draw_buffers : require\n"
+               "void main() { for (int i = 0; i < 2; i++) gl_FragData[i] = vec4(1); }");
+    const Variable *data = find_global(expect_accepted(*state)->stages[STAGE_FRAG], STORAGE_OUTPUT, "gl_FragData");
+    assert_non_null(data);
+    assert_int_equal(data->type->length, 8);
+}
+
+static void a_type_that_hlsl_lacks_is_refused_at_its_line(void **state)
+{
+    add_shader(*state, STAGE_FRAG,
+               "#version 450\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+               "void main() {\nfloat16_t h = float16_t(gl_FragCoord.x);\n}");
+    expect_refused(*state, FAILURE_UNSUPPORTED, "frag0:4: 16-bit types");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(expressions_come_back_whole),
+        FIXTURE_TEST(statements_come_back_structured),
+        FIXTURE_TEST(a_value_is_not_moved_past_a_store),
+        FIXTURE_TEST(effects_stay_conditional),
+        FIXTURE_TEST(arguments_are_evaluated_in_order_and_never_alias),
+        FIXTURE_TEST(constant_comparisons_can_be_compared),
+        FIXTURE_TEST(the_operand_of_length_is_evaluated),
+        FIXTURE_TEST(indexed_frag_data_is_an_output),
+        FIXTURE_TEST(a_type_that_hlsl_lacks_is_refused_at_its_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
