@@ -100,19 +100,23 @@ static bool may_have_effects(const Map *functions, const Token *first, const Tok
     return false;
 }
 
-/* Where a constant may be needed, in brackets or after `const`, the length stays one. */
+/* Where a constant may be needed, in brackets or after `const`, the length stays one. An operand is
+ * repeated, so one that holds a mended length is left alone, lest the text double at each level. */
 static void mend_lengths_in(Arena *arena, const Map *functions, const Declaration *function)
 {
     bool is_const = false;
+    const Token *last_mended = function->body;
     for (Token *token = function->body; token < function->end;
          token = token_is(token, "[") ? skip_brackets(token) : token + 1) {
         is_const = !ends_statement(token) && (is_const || token_is(token, "const"));
         if (is_const || !token_is(token, ".") || !token_is(token + 1, "length") || !token_is(token + 2, "("))
             continue;
         Token *first = computed_operand(function->body, token - 1);
-        if (first && may_have_effects(functions, first, token))
-            respell_around(arena, arena_printf(arena, "(%s, ", spell_for_glslang(arena, first, token)), first,
-                           skip_brackets(token + 2), ")");
+        if (!first || first < last_mended || !may_have_effects(functions, first, token))
+            continue;
+        respell_around(arena, arena_printf(arena, "(%s, ", spell_for_glslang(arena, first, token)), first,
+                       skip_brackets(token + 2), ")");
+        last_mended = token;
     }
 }
 

@@ -55,7 +55,7 @@ static void respell_typed_lookups(Arena *arena, Unit *unit)
 {
     for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
         const char *core = token->respelled ? NULL : untyped_lookup(arena, token);
-        if (!core || !is_builtin_function((Language){.version = 130}, core) || unit_find_declaration(unit, token->text))
+        if (!core || !is_builtin_function((Language){.version = 130}, core))
             continue;
         token->respelled = core;
         if (token->text[0] == 's')

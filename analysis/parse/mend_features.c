@@ -11,12 +11,12 @@ void mend_missing_builtins(Arena *arena, Unit *unit)
         return;
     bool has_ftransform = unit->stage == STAGE_VERT && !unit_find_declaration(unit, "ftransform");
     for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
-        if (token->kind != TOKEN_WORD || !token_is(token + 1, "("))
+        if (token->respelled || token->kind != TOKEN_WORD || !token_is(token + 1, "("))
             continue;
         if (has_ftransform && token_is(token, "ftransform") && token_is(token + 2, ")")) {
             token[0].respelled = "";
             token[1].respelled = "(gl_ModelViewProjectionMatrix * gl_Vertex";
-        } else if (word_in(token->text, "noise1 noise2 noise3 noise4") && !unit_find_declaration(unit, token->text)) {
+        } else if (word_in(token->text, "noise1 noise2 noise3 noise4")) {
             char size = token->text[strlen("noise")];
             token->respelled = "(";
             skip_brackets(token + 1)[-1].respelled =

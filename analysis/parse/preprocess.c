@@ -164,8 +164,10 @@ static void run_extension(Preprocessor *pp, const Directive *directive)
     expect_end(pp, directive, name + 3);
     if (pp->seen_code && unit->language.version == 300)
         fail(pp->context, FAILURE_INVALID, directive->location, "#extension must come before all code");
-    if (!token_is(name + 2, "disable"))
+    if (!token_is(name + 2, "disable") && !unit_enables(unit, name->text))
         PUSH(arena, unit->enabled_extensions, name->text);
+    if (unit->enabled_extensions.count > MAX_EXTENSIONS)
+        fail(pp->context, FAILURE_LIMIT, directive->location, "more than %d extensions are enabled", MAX_EXTENSIONS);
     const char *text = arena_printf(arena, "%s : %s", name->text, name[2].text);
     PUSH(arena, unit->tokens, (Token){.kind = TOKEN_EXTENSION, .text = text, .location = directive->location});
 }

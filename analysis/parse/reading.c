@@ -43,9 +43,10 @@ static void prepare_source(Context *context, Attempt *attempt, const Source *sou
     attempt->used_default_version |= !unit->version_at.line;
     attempt->rules_out_vulkan |= unit->version_at.line && unit->language.version < (unit->language.es ? 310 : 140);
     preprocess(unit, source, lexer, attempt->includes);
-    check_tokens(context, unit);
+    check_nesting(context, unit);
     unit->declarations = scan_declarations(context->arena, unit->tokens.items);
     note_dialect_signs(attempt, unit);
+    check_struct_sizes(context, unit);
     check_block_names(context, unit);
     PUSH(context->arena, reading->units[source->stage], unit);
     attempt->steps_passed++;

@@ -3,25 +3,64 @@
 #include "analysis/parse/source_limits.h"
 #include "common/map.h"
 
-void check_tokens(Context *context, const Unit *unit)
+/* What has been counted within one pair of brackets. glslang's tree is as deep as a chain is long. */
+typedef struct Bracket {
+    unsigned operators_outside, commas;
+    bool holds_list; /* of arguments or initialisers, whose commas are no operators */
+} Bracket;
+
+static bool opens_list(const Token *open, const Bracket *outer)
 {
-    unsigned depth = 0, operators = 0;
-    unsigned operators_outside[MAX_NESTING + 1] = {0};
-    for (const Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
+    if (token_is(open, "{"))
+        return outer->holds_list || token_is(open - 1, "=");
+    return token_is(open, "(") &&
+           (token_is(open - 1, "]") ||
+            (open[-1].kind == TOKEN_WORD && !word_in(open[-1].text, "if while for switch return else do")));
+}
+
+void check_nesting(Context *context, const Unit *unit)
+{
+    Bracket brackets[MAX_NESTING + 1] = {0}, *inner = brackets;
+    unsigned operators = 0;
+    const Token *first = unit->tokens.items;
+    for (const Token *token = first; token->kind != TOKEN_END; token++) {
         if (token->kind != TOKEN_PUNCTUATOR)
             continue;
         if (token_opens(token)) {
-            if (++depth > MAX_NESTING)
+            if (inner == brackets + MAX_NESTING)
                 fail(context, FAILURE_LIMIT, token->location, "brackets nest more than %d deep", MAX_NESTING);
-            operators_outside[depth] = operators += token_is(token, "[");
+            operators += token_is(token, "[");
+            inner[1] = (Bracket){operators, 0, token > first && opens_list(token, inner)};
+            inner++;
         } else if (token_closes(token) || token_is(token, ",") || token_is(token, ";")) {
-            operators = operators_outside[depth];
-            depth -= depth && token_closes(token);
-        } else if (!token_is(token, ".") && !token_is(token, ":")) {
-            operators++;
+            inner->commas = token_is(token, ",") && !inner->holds_list ? inner->commas + 1 : 0;
+            operators = inner->operators_outside + inner->commas;
+            inner -= inner > brackets && token_closes(token);
+        } else if (token_is(token, ".")) {
+            operators += token - first >= 2 && token_is(token - 2, ".");
+        } else {
+            operators += !token_is(token, ":");
         }
         if (operators > MAX_OPERATORS)
             fail(context, FAILURE_LIMIT, token->location, "an expression chains more than %d operators", MAX_OPERATORS);
+    }
+}
+
+void check_struct_sizes(Context *context, const Unit *unit)
+{
+    Map sizes = {0};
+    FOR_EACH (declaration, unit->declarations) {
+        if (declaration->kind != DECLARES_STRUCT)
+            continue;
+        unsigned *size = NEW(context->arena, unsigned);
+        FOR_EACH (member, declaration->members) {
+            const unsigned *nested = member->structure ? map_get_pointer(&sizes, member->structure) : NULL;
+            *size += 1 + (nested ? *nested : 0);
+            if (*size > MAX_STRUCT_MEMBERS)
+                fail(context, FAILURE_LIMIT, member->first->location,
+                     "a struct has more than %d members, counting those of the structs in it", MAX_STRUCT_MEMBERS);
+        }
+        map_put_pointer(context->arena, &sizes, declaration, size);
     }
 }
 

@@ -5,7 +5,9 @@
 #include "analysis/parse/unit.h"
 
 /* Holds the tokens to the limits of nesting, within which glslang and the passes can recurse. */
-void check_tokens(Context *context, const Unit *unit);
+void check_nesting(Context *context, const Unit *unit);
+/* Forty structs can have 2^40 members between them, and glslang visits each. */
+void check_struct_sizes(Context *context, const Unit *unit);
 /* glslang crashes on a block that has a function's name. */
 void check_block_names(Context *context, const Unit *unit);
 /* ESSL links only with its own version. */

@@ -8,6 +8,8 @@ enum {
     MAX_TOKEN_LENGTH = 1024,
     MAX_NESTING = 256,    /* of brackets, and of macro calls */
     MAX_OPERATORS = 4096, /* chained in one expression */
+    MAX_STRUCT_MEMBERS = 65536,
+    MAX_EXTENSIONS = 256, /* enabled in one shader */
     MAX_LINE_NUMBER = 2000000000,
     MAX_INCLUDE_DEPTH = 64,
     MAX_INCLUDED_MIB = 64, /* a file counts each time that it is included */

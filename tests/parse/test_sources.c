@@ -242,6 +242,11 @@ static void endless_nesting_and_growth_are_refused(void **state)
     Text doubling = {.arena = &fixture->arena};
     for (int i = 0; i < 40; i++)
         text_printf(&doubling, "#define M%d M%d M%d\n", i, i + 1, i + 1);
+    Text structs = {.arena = &fixture->arena}, many_extensions = {.arena = &fixture->arena};
+    for (int i = 0; i < 40; i++)
+        text_printf(&structs, "struct S%d { S%d a, b; };\n", i + 1, i);
+    for (int i = 0; i < 300; i++)
+        text_printf(&many_extensions, "#extension GL_%d : enable\n", i);
     const struct {
         const char *before, *part, *message;
     } sources[] = {
@@ -249,6 +254,10 @@ static void endless_nesting_and_growth_are_refused(void **state)
         {"void main() ", "{", "brackets nest"},
         {"void main() { float x = ", "x + ", "chains more than"},
         {"void main() { float x = ", "f(x)[0] * ", "chains more than"},
+        {"void main() { ", "x++, ", "chains more than"},
+        {"void main() { x = v", ".xy", "chains more than"},
+        {text_string(&structs), "", "a struct has more than"},
+        {text_string(&many_extensions), "", "extensions are enabled"},
         {"void main() { ", "if (true) ", "nest too deeply"},
         {"#if ", "!", "directive nests"},
         {text_string(&doubling), "M0 ", "macros expand"},
@@ -267,6 +276,12 @@ static void long_shaders_within_the_limits_are_taken(void **state)
     const char *source =
         arena_printf(&fixture->arena, "attribute float x; void main() { float y; %s gl_PointSize = %sy; }",
                      repeated(fixture, "y = y + x;", 5000), repeated(fixture, "x + ", 1000));
+    assert_non_null(parse_alone(fixture, STAGE_VERT, source)->entry->body.first);
+    const char *ones = repeated(fixture, "1.0, ", 5000);
+    source = arena_printf(&fixture->arena,
+                          "#version 450\nconst float a[] = float[](%s1.0), b[1][5001] = {{%s1.0}};\nvoid main() { "
+                          "gl_PointSize = a[gl_VertexID] + b[0][gl_VertexID]; }",
+                          ones, ones);
     assert_non_null(parse_alone(fixture, STAGE_VERT, source)->entry->body.first);
 }
 
