@@ -69,9 +69,14 @@ static bool consider(Cache *cache, Lookup *lookup, Entry *entry, Tier tier)
     return false;
 }
 
+bool cache_find_in_memory(Cache *cache, Lookup *lookup)
+{
+    return consider(cache, lookup, recall(cache, lookup->key), TIER_MEMORY);
+}
+
 bool cache_find_local(Cache *cache, Lookup *lookup)
 {
-    if (!consider(cache, lookup, recall(cache, lookup->key), TIER_MEMORY)) {
+    if (!cache_find_in_memory(cache, lookup)) {
         if (!consider(cache, lookup, disk_get(cache->disk, lookup->key), TIER_DISK))
             return false;
         remember(cache, lookup->entry);

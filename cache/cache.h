@@ -37,6 +37,7 @@ Cache *cache_open(const CacheSettings *settings, Key translator);
 void cache_close(Cache *cache);
 
 /* Each returns whether it found the entry, and copies it to the faster tiers. */
+bool cache_find_in_memory(Cache *cache, Lookup *lookup);
 bool cache_find_local(Cache *cache, Lookup *lookup);
 bool cache_find_remote(Cache *cache, unsigned reader, Lookup *lookup);
 /* To every tier, without waiting. */

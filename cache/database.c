@@ -209,6 +209,9 @@ DatabaseState database_prepare(Database *database)
     }
     if (!ours && (marks.application || marks.tables))
         return DATABASE_FOREIGN;
+    /* A damaged byte of the header can mark the file as one that this SQLite must not write. */
+    if (database->mode == DATABASE_WRITE && sqlite3_db_readonly(database->connection, "main"))
+        return DATABASE_DAMAGED;
     if (!ours && database->mode == DATABASE_WRITE)
         result = create_tables(database);
     return state_after(result == SQLITE_OK ? prepare_all(database) : result);

@@ -67,7 +67,7 @@ void respond_error(Exchange *exchange, unsigned status, const char *code, const 
 void respond_busy(Exchange *exchange)
 {
     if (exchange->server->draining) {
-        respond_error(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "shutting_down", "the daemon is shutting down");
+        respond_problem(exchange, SHUTTING_DOWN);
         add_header(exchange, "Connection", "close");
     } else {
         respond_error(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "busy", "the daemon has no room for this request now");

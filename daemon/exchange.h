@@ -3,6 +3,7 @@
 #define REFRACT_DAEMON_EXCHANGE_H
 
 #include "daemon/access.h"
+#include "daemon/connections.h"
 #include "daemon/gate.h"
 #include "daemon/metrics.h"
 #include "daemon/upload.h"
@@ -19,6 +20,7 @@ typedef struct Server {
     Metrics metrics;
     KeyText translator;
     struct MHD_Daemon *http;
+    Connections connections;
     Gate suspended, errands, streams, lingerers;
     atomic_size_t request_bytes, bulk_bytes; /* held by uploads */
     atomic_uint active_requests;

@@ -25,10 +25,12 @@ static sigset_t take_over_signals(void)
 
 static const char *wait_for_stop(Server *server, const sigset_t *stops)
 {
-    static const struct timespec idle_check = {.tv_nsec = 200000000};
+    static const struct timespec tick = {.tv_nsec = 500000000};
     double idle_exit = server->settings->idle_exit, idle_since = clock_now();
     unsigned long long requests = 0;
-    while (sigtimedwait(stops, NULL, idle_exit > 0 ? &idle_check : NULL) < 0) {
+    while (sigtimedwait(stops, NULL, &tick) < 0) {
+        /* One time-out for the silence before a request, and one for its headers. */
+        connections_sweep(&server->connections, 2 * server->settings->client_timeout);
         if (server->active_requests || server->metrics.requests != requests)
             idle_since = clock_now();
         requests = server->metrics.requests;

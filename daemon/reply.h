@@ -12,6 +12,8 @@ typedef struct Problem {
     const char *file; /* the shader to blame, or NULL */
 } Problem;
 
+#define SHUTTING_DOWN ((Problem){.status = 503, .code = "shutting_down", .message = "the daemon is shutting down"})
+
 json_t *problem_json(Arena *arena, Problem problem);
 Bytes problem_text(Arena *arena, Problem problem);
 

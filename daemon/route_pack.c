@@ -155,6 +155,19 @@ static void import_entry(void *argument, Entry *entry)
         remote_put(cache->remote, entry);
 }
 
+typedef struct Audit {
+    Disk *disk;
+    uint32_t missing;
+} Audit;
+
+static void audit_entry(void *argument, Entry *entry)
+{
+    Audit *audit = argument;
+    Entry *stored = disk_get(audit->disk, entry->key);
+    audit->missing += !stored;
+    entry_release(stored);
+}
+
 static Problem pack_problem(PackVerdict verdict)
 {
     static const char *const messages[] = {
@@ -177,11 +190,15 @@ static void import_pack(Exchange *exchange)
         respond_problem(exchange, pack_problem(verdict));
         return;
     }
-    unsigned long long errors_before = cache->counters.disk_errors;
     uint32_t count = pack_visit(exchange_body(exchange), import_entry, cache);
     disk_flush(cache->disk, FLUSH_PATIENCE);
-    if (cache->counters.disk_errors != errors_before)
-        respond_error(exchange, MHD_HTTP_INSUFFICIENT_STORAGE, "not_stored", "the cache could not store every entry");
+    Audit audit = {.disk = cache->disk};
+    pack_visit(exchange_body(exchange), audit_entry, &audit);
+    if (audit.missing)
+        respond_error(exchange, MHD_HTTP_INSUFFICIENT_STORAGE, "not_stored",
+                      "the cache could not store %" PRIu32 " of the %" PRIu32
+                      " entries; check the disk and --cache-size",
+                      audit.missing, count);
     else
         respond(exchange, MHD_HTTP_OK, JSON_TYPE,
                 json_line(&exchange->job.arena, json_pack("{sI}", "imported", (json_int_t)count)));

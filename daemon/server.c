@@ -56,6 +56,7 @@ static void refuse_size(Exchange *exchange)
 static void receive_headers(Exchange *exchange, const char *method)
 {
     Server *server = exchange->server;
+    connection_advance(exchange->connection);
     server->active_requests++;
     server->metrics.requests++;
     exchange->method = method;
@@ -165,7 +166,6 @@ static void linger(Exchange *exchange)
 static void end_exchange(void *server, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode reason)
 {
-    (void)connection;
     Exchange *exchange = *state;
     if (!exchange)
         return;
@@ -177,8 +177,10 @@ static void end_exchange(void *server, struct MHD_Connection *connection, void *
         MHD_destroy_response(exchange->response);
     job_clear(&exchange->job);
     upload_free(&exchange->upload);
-    if (exchange->method)
+    if (exchange->method) {
+        connection_advance(connection);
         ((Server *)server)->active_requests--;
+    }
     free(exchange);
     *state = NULL;
 }
@@ -213,6 +215,7 @@ static struct MHD_Daemon *start_http(Server *server, Arena *arena)
         MHD_OPTION_LISTEN_SOCKET, server->listener.socket,
         MHD_OPTION_URI_LOG_CALLBACK, begin_exchange, server,
         MHD_OPTION_NOTIFY_COMPLETED, end_exchange, server,
+        MHD_OPTION_NOTIFY_CONNECTION, connections_track, &server->connections,
         MHD_OPTION_CONNECTION_LIMIT, raise_connection_limit(settings),
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)settings->client_timeout,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
@@ -225,6 +228,7 @@ void server_start(Server *server, Arena *arena)
 {
     server->translator = key_text(server->cache->translator);
     server->metrics.start_time = clock_now();
+    connections_init(&server->connections);
     gate_init(&server->suspended, UINT_MAX);
     gate_init(&server->errands, MOST_ERRANDS);
     gate_init(&server->streams, MOST_STREAMS);

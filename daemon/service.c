@@ -118,9 +118,9 @@ static void run_translation(void *owner, Task *task, unsigned thread)
     Service *service = owner;
     Job *job = (Job *)task;
     if (service->refusing)
-        job->problem = (Problem){.status = 503, .code = "shutting_down", .message = "the daemon is shutting down"};
+        job->problem = SHUTTING_DOWN;
     /* An equal flight may have landed between this job's lookup and its joining the queue. */
-    else if (job->kind == JOB_GRAPH || !cache_find_local(service->cache, &job->lookup))
+    else if (job->kind == JOB_GRAPH || !cache_find_in_memory(service->cache, &job->lookup))
         translate_job(service, job, &service->workers[thread]);
     land_flight(service, job);
 }
@@ -225,6 +225,8 @@ ServiceLoad service_load(Service *service)
 void service_refuse_translations(Service *service)
 {
     service->refusing = true;
+    for (unsigned i = 0; i < service->settings->workers; i++)
+        service->workers[i].cancelled = true;
 }
 
 void service_stop(Service *service)

@@ -43,7 +43,7 @@ typedef struct Service Service;
 Service *service_start(const Settings *settings, Cache *cache);
 void service_submit(Service *service, Job *job);
 ServiceLoad service_load(Service *service);
-/* From now on, jobs that no worker has begun get 503. */
+/* From now on, jobs that need a worker get 503, and so do those that have one. */
 void service_refuse_translations(Service *service);
 void service_stop(Service *service);
 

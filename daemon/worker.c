@@ -18,7 +18,7 @@
 
 enum { REQUESTS_BETWEEN_CHECKS = 256, RETIREMENT_SIZE = 256 << 20, ENTRY_LIMIT = PART_COUNT * (ENTRY_PART_LIMIT + 64) };
 
-static const double LONG_REQUEST = 0.1;
+static const double LONG_REQUEST = 0.1, CANCEL_CHECK = 0.1;
 
 bool send_message(int socket, Bytes header, Bytes body)
 {
@@ -105,13 +105,22 @@ void worker_stop(Worker *worker)
         reap(worker);
 }
 
+static bool await_answer(const Worker *worker, double deadline)
+{
+    while (!poll_until(worker->socket, POLLIN, clock_now() + CANCEL_CHECK)) {
+        if (worker->cancelled || clock_now() >= deadline)
+            return false;
+    }
+    return true;
+}
+
 static bool receive(Worker *worker, void *buffer, size_t size, double deadline)
 {
     for (size_t done = 0; done < size;) {
         ssize_t count = recv(worker->socket, (char *)buffer + done, size - done, MSG_DONTWAIT);
         if (count > 0)
             done += (size_t)count;
-        else if (count == 0 || errno != EAGAIN || !poll_until(worker->socket, POLLIN, deadline))
+        else if (count == 0 || errno != EAGAIN || !await_answer(worker, deadline))
             return false;
     }
     return true;
@@ -186,6 +195,10 @@ Entry *worker_run(Worker *worker, Bytes canonical, int graph_stage, Arena *arena
             return entry;
         }
         int status = reap(worker);
+        if (worker->cancelled) {
+            *problem = SHUTTING_DOWN;
+            break;
+        }
         worker->deaths++;
         bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
         if (!killed)

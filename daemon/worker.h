@@ -29,6 +29,7 @@ typedef struct WorkerLimits {
 typedef struct Worker {
     WorkerLimits limits;
     _Atomic pid_t process; /* 0 while there is none */
+    atomic_bool cancelled; /* any thread may set it, to end the wait for an answer */
     int socket;
     unsigned requests;
     atomic_ullong deaths, retirements;

@@ -65,6 +65,7 @@ void worker_main(uint64_t memory_limit)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_NAME, "refractd-worker");
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* Hits come before misses when the processors are all busy. */
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     /* Giving memory back after each request would mean faulting it in again for the next. */

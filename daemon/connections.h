@@ -1,0 +1,23 @@
+/* Cuts off clients that never finish a request's headers: libmicrohttpd's own time-out starts again with every byte. */
+#ifndef REFRACT_DAEMON_CONNECTIONS_H
+#define REFRACT_DAEMON_CONNECTIONS_H
+
+#include <microhttpd.h>
+#include <pthread.h>
+#include <sys/queue.h>
+
+typedef struct Connections {
+    pthread_mutex_t lock;
+    TAILQ_HEAD(, Connection) all;
+} Connections;
+
+void connections_init(Connections *connections);
+/* For MHD_OPTION_NOTIFY_CONNECTION. */
+void connections_track(void *connections, struct MHD_Connection *http, void **state,
+                       enum MHD_ConnectionNotificationCode event);
+/* Call it at the end of a request's headers, and again at the end of its reply. */
+void connection_advance(struct MHD_Connection *http);
+/* Shuts those that earlier calls have found outside a request for so long. */
+void connections_sweep(Connections *connections, double seconds);
+
+#endif

@@ -1,0 +1,28 @@
+/* GLSL through to HLSL. An input is a query, a newline and a source. No source may cause an internal error. */
+#include "daemon/canonical.h"
+#include "daemon/parse_request.h"
+#include "daemon/reply.h"
+#include "tests/fuzz/fuzz.h"
+
+static void translate_request(Arena *arena, const Request *request)
+{
+    Entry *entry = reply_to_request(arena, canonical_encode(arena, (Key){{0}}, request), TRANSLATE_VALIDATE);
+    if (entry && entry->status == 500) {
+        fputs(entry_part(entry, PART_TEXT, arena).data, stderr);
+        abort();
+    }
+    entry_release(entry);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Bytes source = {(const char *)data, size}, query = bytes_split(&source, '\n');
+    Arena arena = {0};
+    Parser parser = {.arena = &arena};
+    Request request;
+    bool is_request = parse_shader_request(&parser, query, source, &request);
+    if (is_request)
+        translate_request(&arena, &request);
+    arena_free(&arena);
+    return 0;
+}
