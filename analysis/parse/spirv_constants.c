@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/ir/evaluate.h"
+#include "analysis/parse/fold.h"
 #include "analysis/parse/spirv_reader.h"
 
 int64_t constant_integer(Reader *r, uint32_t id)
@@ -27,19 +28,21 @@ static Expr *read_literal(Reader *r, const Type *type, Words words)
     return expr;
 }
 
+static Expr *evaluated(Reader *r, Expr *expr)
+{
+    Expr *value = evaluate_constant(&r->b, expr);
+    return value ? value : expr;
+}
+
+/* A vector made of specialisation constants may have vectors and expressions for parts. */
 static Expr *read_composite(Reader *r, const Type *type, Words words)
 {
-    unsigned count = length_of(words) - 3;
-    if (type_is_vector(type)) {
-        Expr *vector = make_number(&r->b, type, 0);
-        for (unsigned i = 0; i < count; i++)
-            vector->values[i].i = constant_integer(r, words[3 + i]);
-        return vector;
+    Expr *expr = make_expr(&r->b, EXPR_CONSTRUCT, type, length_of(words) - 3, NULL);
+    for (unsigned i = 0; i < expr->arg_count; i++) {
+        Expr *part = r->ids[words[3 + i]].expr;
+        expr->args[i] = part && !type_is_vector(type) ? part : operand(r, words[3 + i]);
     }
-    Expr *expr = make_expr(&r->b, EXPR_CONSTRUCT, type, count, NULL);
-    for (unsigned i = 0; i < count; i++)
-        expr->args[i] = r->ids[words[3 + i]].expr;
-    return expr;
+    return type_is_vector(type) ? evaluated(r, simplify_construct(&r->b, expr)) : expr;
 }
 
 static Expr *read_constant_operation(Reader *r, Words words)
@@ -52,8 +55,31 @@ static Expr *read_constant_operation(Reader *r, Words words)
     Expr *expr = read_arithmetic(r, plain);
     if (!expr)
         refuse_instruction(r, plain);
-    Expr *value = evaluate_constant(&r->b, expr);
-    return value ? value : expr;
+    return evaluated(r, expr);
+}
+
+/* For `||`, the branch that leads to the phi is on the negation of the left side, not on the left side itself. */
+bool phi_is_or(const Reader *r, Words phi)
+{
+    Words branch = r->ids[phi[4]].words;
+    while (opcode_of(branch) != SpvOpBranchConditional)
+        branch += length_of(branch);
+    return branch[1] != phi[3];
+}
+
+bool resolve_constant_phi(Reader *r, uint32_t number)
+{
+    Id *id = &r->ids[number];
+    Words phi = id->words;
+    if (id->expr || !phi || opcode_of(phi) != SpvOpPhi)
+        return id->is_constant;
+    id->words = NULL;
+    if (!resolve_constant_phi(r, phi[3]) || !resolve_constant_phi(r, phi[5]))
+        return false;
+    Op op = phi_is_or(r, phi) ? OP_OR : OP_AND;
+    id->expr = evaluated(r, make_binary(&r->b, op, operand(r, phi[3]), operand(r, phi[5])));
+    id->is_constant = true;
+    return true;
 }
 
 static Expr *translate_constant(Reader *r, const Type *type, Words words)

@@ -22,6 +22,11 @@ static void read_instruction(Reader *r, Words words)
         r->b.location = (Location){r->ids[words[1]].notes.name, (int)words[2]};
         return;
     }
+    /* Putting a block's bool into a struct, glslang extracts part 0 of the scalar, and leaves out the type. */
+    if (opcode == SpvOpCompositeExtract && length_of(words) == 4) {
+        r->ids[words[1]].expr = operand(r, words[2]);
+        return;
+    }
     if (read_memory_instruction(r, words) || read_extended_instruction(r, words))
         return;
     Expr *value = read_arithmetic(r, words);
@@ -40,9 +45,12 @@ static void read_phi(Reader *r, Words words)
     const Type *type = r->ids[words[1]].type;
     if (!branch || branch->kind != STMT_IF || type != type_scalar(SCALAR_BOOL) || length_of(words) != 7)
         refuse_instruction(r, words);
-    /* For `||` the branch is on the negation of the left side. */
-    const Expr *left = r->ids[words[3]].expr;
-    bool is_or = expr_is_op(branch->value, OP_NOT) && expr_equal(branch->value->args[0], left);
+    if (resolve_constant_phi(r, words[2])) {
+        if (!branch->body->first)
+            stmt_remove(branch);
+        return;
+    }
+    bool is_or = phi_is_or(r, words);
     Variable *result = new_temporary(r->module, is_or ? "either" : "both", type);
     Builder taken = builder_inside(&r->b, branch->body), skipped = builder_inside(&r->b, branch->otherwise);
     emit_assign(&taken, make_variable(&taken, result), operand(r, words[5]));
@@ -153,7 +161,7 @@ static uint32_t read_terminator(Reader *r, uint32_t label, Words merge, Words wo
         return merge[1];
     case SpvOpReturn:
     case SpvOpReturnValue:
-        emit(&r->b, STMT_RETURN, length_of(words) > 1 ? operand(r, words[1]) : NULL);
+        emit(&r->b, STMT_RETURN, length_of(words) > 1 ? operand_as(r, words[1], r->result) : NULL);
         return 0;
     case SpvOpUnreachable:
         return 0;
@@ -204,6 +212,7 @@ static uint32_t read_region(Reader *r, uint32_t label, Block *block, Exits exits
 void read_function_body(Reader *r, Function *function, Words words)
 {
     r->b.location = function->location;
+    r->result = function->result;
     for (; opcode_of(words) != SpvOpLabel; words += length_of(words)) {
         if (opcode_of(words) != SpvOpFunctionParameter)
             continue;

@@ -101,7 +101,7 @@ static bool merge_with_last_store(Reader *r, const Expr *target, const Expr *val
 
 static void read_store(Reader *r, Words words)
 {
-    Expr *target = operand(r, words[1]), *value = operand(r, words[2]);
+    Expr *target = operand(r, words[1]), *value = operand_as(r, words[2], target->type);
     if (target->type->holds_opaque)
         fail(r->context, FAILURE_UNSUPPORTED, r->b.location, "a %s cannot be stored in a variable",
              type_glsl_name(r->arena, target->type));

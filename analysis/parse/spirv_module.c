@@ -87,7 +87,8 @@ static Notes *member_notes(Reader *r, Words words)
 static void read_declaration(Reader *r, Words words)
 {
     SpvOp opcode = opcode_of(words);
-    if (opcode == SpvOpName || opcode == SpvOpString || opcode == SpvOpExtInstImport)
+    /* `const int alias = N;` gives the specialisation constant N a second name. */
+    if ((opcode == SpvOpName || opcode == SpvOpString || opcode == SpvOpExtInstImport) && !r->ids[words[1]].notes.name)
         r->ids[words[1]].notes.name = literal_string(r, &words[2]);
     else if (opcode == SpvOpDecorate)
         add_decoration(r, &r->ids[words[1]].notes, &words[2], length_of(words) - 2);
@@ -152,8 +153,10 @@ static void count_uses(Reader *r, Words words)
 
 static void index_functions(Reader *r, Words words)
 {
+    while (words < r->end && opcode_of(words) != SpvOpFunction)
+        words += length_of(words);
     for (; words < r->end; words += length_of(words)) {
-        if (opcode_of(words) == SpvOpFunction)
+        if (opcode_of(words) == SpvOpFunction || opcode_of(words) == SpvOpPhi)
             r->ids[words[2]].words = words;
         else if (opcode_of(words) == SpvOpLabel)
             r->ids[words[1]].words = words;
@@ -214,13 +217,13 @@ Module *read_spirv(Context *context, Stage stage, const uint32_t *words, size_t 
     r.ids = NEW_ARRAY(r.arena, Id, r.bound);
     r.b = builder_at_end(r.module, NULL);
 
+    index_functions(&r, words + HEADER_WORDS);
     uint32_t entry = 0;
     for (words += HEADER_WORDS; words < r.end && opcode_of(words) != SpvOpFunction; words += length_of(words)) {
         if (opcode_of(words) == SpvOpEntryPoint)
             entry = words[2];
         read_declaration(&r, words);
     }
-    index_functions(&r, words);
     if (!entry)
         fail(context, FAILURE_INTERNAL, NOWHERE, "glslang's SPIR-V has no entry point");
     read_function(&r, entry, NULL);

@@ -56,6 +56,7 @@ typedef struct Reader {
     Builder b;
     unsigned operand_height; /* the tallest operand of the instruction in hand */
     unsigned nesting;
+    const Type *result; /* of the function in hand */
     Location foreign_type_at;
     const char *extension; /* the last SPIR-V extension declared, to name in refusals */
 } Reader;
@@ -79,8 +80,14 @@ void read_global(Reader *r, Words words);
 /* spirv_constants.c */
 void read_constant(Reader *r, Words words);
 int64_t constant_integer(Reader *r, uint32_t id);
+bool phi_is_or(const Reader *r, Words phi);
+/* glslang branches even for && and || on specialisation constants, and uses the phi as a constant, outside its
+ * function too. Makes such a phi a constant, and returns whether the id is one. */
+bool resolve_constant_phi(Reader *r, uint32_t id);
 
 /* spirv_values.c */
+/* glslang sometimes mixes a type that is laid out for a block with the plain one. */
+Expr *operand_as(Reader *r, uint32_t id, const Type *type);
 Expr *operand(Reader *r, uint32_t id);
 /* The operands words[first], words[first + 1], ... to the instruction's end. */
 Expr *operation(Reader *r, Op op, Words words, unsigned first);

@@ -106,7 +106,12 @@ static Expr *constant_table(Reader *r, Id *id)
 Expr *operand(Reader *r, uint32_t number)
 {
     Id *id = &r->ids[number];
-    if (!id->expr || id->block)
+    if (!id->expr && !resolve_constant_phi(r, number))
+        fail(r->context, FAILURE_UNSUPPORTED,
+             r->b.location.file ? r->b.location : (Location){r->foreign_type_at.file, 0},
+             "glslang cannot translate an expression, such as `table[K] + 1` on a specialisation constant K; copy K to "
+             "a variable first");
+    if (id->block)
         fail(r->context, FAILURE_UNSUPPORTED, r->b.location, "a whole interface block cannot be used as a value");
     id->uses_read++;
     if (id->height > r->operand_height)
@@ -153,9 +158,14 @@ void define_value(Reader *r, uint32_t number, Expr *value)
 static Expr *read_plain_op(Reader *r, Op op, Words words)
 {
     Expr *expr = operation(r, op, words, 3);
-    if (op <= OP_BIT_NOT)
-        for (unsigned i = 0; i < expr->arg_count; i++)
-            expr->args[i] = make_convert(&r->b, expr->args[i], expr->type->scalar);
+    if (op > OP_BIT_NOT && op != OP_EQUAL && op != OP_NOT_EQUAL)
+        return expr;
+    /* Comparing aggregates, glslang also sets a bool beside the uint that holds one in a block. */
+    Scalar scalar = expr->type->scalar;
+    if (op > OP_BIT_NOT)
+        scalar = expr->args[expr->args[1]->type->scalar == SCALAR_BOOL]->type->scalar;
+    for (unsigned i = 0; i < expr->arg_count; i++)
+        expr->args[i] = make_convert(&r->b, expr->args[i], scalar);
     return expr;
 }
 
@@ -223,11 +233,31 @@ static Expr *copy_logically(Reader *r, Expr *value, const Type *type)
 {
     if (type_equal(value->type, type))
         return value;
+    if (type->kind == TYPE_NUMERIC)
+        return make_convert(&r->b, value, type->scalar);
     value = emit_cheap(&r->b, "copy", value);
     Expr *expr = make_expr(&r->b, EXPR_CONSTRUCT, type, type_part_count(type), NULL);
     for (unsigned i = 0; i < expr->arg_count; i++)
         expr->args[i] = copy_logically(r, make_part(&r->b, expr_clone(&r->b, value), i), type_part(type, i));
     return expr;
+}
+
+Expr *operand_as(Reader *r, uint32_t id, const Type *type)
+{
+    Expr *value = operand(r, id);
+    return type->holds_opaque ? value : copy_logically(r, value, type);
+}
+
+static Expr *read_construct(Reader *r, Words words)
+{
+    const Type *type = r->ids[words[1]].type;
+    if (type_is_scalar(type))
+        return operand_as(r, words[3], type);
+    Expr *expr = make_expr(&r->b, EXPR_CONSTRUCT, type, length_of(words) - 3, NULL);
+    for (unsigned i = 0; i < expr->arg_count; i++)
+        expr->args[i] =
+            type_is_aggregate(type) ? operand_as(r, words[3 + i], type_part(type, i)) : operand(r, words[3 + i]);
+    return simplify_construct(&r->b, expr);
 }
 
 /* uaddCarry, usubBorrow and mulExtended give a struct, of which glslang takes each member at once. */
@@ -266,9 +296,7 @@ Expr *read_arithmetic(Reader *r, Words words)
     case SpvOpVectorShuffle:
         return read_shuffle(r, words);
     case SpvOpCompositeConstruct:
-        expr = operation(r, 0, words, 3);
-        expr->kind = EXPR_CONSTRUCT;
-        return simplify_construct(&r->b, expr);
+        return read_construct(r, words);
     case SpvOpCompositeExtract:
         return read_extract(r, words);
     case SpvOpVectorExtractDynamic:

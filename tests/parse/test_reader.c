@@ -98,6 +98,32 @@ static void the_operand_of_length_is_evaluated(void **state)
                 "  count = 2\n");
 }
 
+static void a_blocks_bools_are_converted_wherever_they_go(void **state)
+{
+    const char *globals = "struct S { bool b; }; struct Q { S s; }; uniform B { S s, t; };";
+    expect_main(*state, globals, "Q q = Q(s);", "  q = Q(S(bool(s.b)))\n");
+    expect_main(*state, globals, "S l; bool same = l == s;", "  same = (l.b == bool(s.b))\n");
+    fixture_reset(*state);
+    add_shader(*state, STAGE_FRAG,
+               "#version 450\nstruct S { bool b; }; uniform B { S s, t; int n; }; void main() { bool b = (n > 0 ? s : "
+               "t).b; }");
+    /* How the choice is copied depends on glslang's version. */
+    expect_contains(dump_module(expect_accepted(*state)->stages[STAGE_FRAG]), "  b = %copy.b\n");
+}
+
+static void logic_on_specialisation_constants_is_constant(void **state)
+{
+    Fixture *fixture = *state;
+    add_shader(fixture, STAGE_FRAG,
+               "#version 450\nlayout(constant_id = 3) const int A = 0; const int alias = A;\n"
+               "const bool both = A == 1 && A + 1 == 5; bool f() { return !both; }\n"
+               "void main() { bool a = both, b = A == 1 || A + 1 == 5, c = f(); }");
+    PUSH(&fixture->arena, fixture->request.options.specialization, (Specialization){3, 1});
+    const Module *module = expect_accepted(fixture)->stages[STAGE_FRAG];
+    expect_contains(dump_module(module), "bool f()\n  return true\nvoid main()\n  a = false\n  b = true\n");
+    assert_string_equal(module->specializations.items[0].name, "A");
+}
+
 static void indexed_frag_data_is_an_output(void **state)
 {
     add_shader(*state, STAGE_FRAG,
@@ -126,6 +152,8 @@ int main(void)
         FIXTURE_TEST(arguments_are_evaluated_in_order_and_never_alias),
         FIXTURE_TEST(constant_comparisons_can_be_compared),
         FIXTURE_TEST(the_operand_of_length_is_evaluated),
+        FIXTURE_TEST(a_blocks_bools_are_converted_wherever_they_go),
+        FIXTURE_TEST(logic_on_specialisation_constants_is_constant),
         FIXTURE_TEST(indexed_frag_data_is_an_output),
         FIXTURE_TEST(a_type_that_hlsl_lacks_is_refused_at_its_line),
     };
