@@ -17,8 +17,11 @@ typedef struct Rewriter {
 
 static void put(Rewriter *rewriter, const uint32_t *words, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        PUSH(rewriter->arena, rewriter->out, words[i]);
+    Spirv *out = &rewriter->out;
+    while (out->capacity - out->count < count)
+        out->items = list_grow(rewriter->arena, out->items, out->capacity, &out->capacity, sizeof *words);
+    memcpy(out->items + out->count, words, count * sizeof *words);
+    out->count += count;
 }
 
 static void put_with_string(Rewriter *rewriter, unsigned opcode, const uint32_t *operands, unsigned count,

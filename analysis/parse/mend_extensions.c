@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "analysis/parse/mends.h"
+#include "analysis/parse/names.h"
 
 static const struct {
     const char *extension, *words, *core;
@@ -50,12 +51,21 @@ static const char *untyped_lookup(Arena *arena, const Token *call)
     return skip_one_of(&cursor, types, COUNT_OF(types)) ? arena_printf(arena, "%s%s", verb, cursor) : NULL;
 }
 
-/* The old shadow lookups give a vector. */
+static bool is_core_lookup(const char *name)
+{
+    return strncmp(name, "tex", 3) == 0 && is_builtin_function((Language){.version = 130}, name);
+}
+
+/* The old shadow lookups give a vector. A local `textureSize` must not hide the function. */
 static void respell_typed_lookups(Arena *arena, Unit *unit)
 {
     for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
-        const char *core = token->respelled ? NULL : untyped_lookup(arena, token);
-        if (!core || !is_builtin_function((Language){.version = 130}, core))
+        if (token->respelled)
+            continue;
+        if (is_core_lookup(token->text) && !token_is(token + 1, "("))
+            token->respelled = arena_printf(arena, "%s" RENAMED_SUFFIX, token->text);
+        const char *core = untyped_lookup(arena, token);
+        if (!core || !is_core_lookup(core))
             continue;
         token->respelled = core;
         if (token->text[0] == 's')
