@@ -11,6 +11,10 @@ enum { COMPRESSION_LEVEL = 1 };
 
 static const Bytes MAGIC = {"RFE1", 4};
 
+/* Making a context costs more than a small frame does, so one of each kind is kept for whichever thread comes next. */
+static ZSTD_CCtx *_Atomic spare_compressor;
+static ZSTD_DCtx *_Atomic spare_decompressor;
+
 static XXH64_canonical_t checksum(Bytes bytes)
 {
     XXH64_canonical_t sum;
@@ -20,15 +24,15 @@ static XXH64_canonical_t checksum(Bytes bytes)
 
 Bytes compress_frame(Arena *arena, Bytes plain)
 {
-    ZSTD_CCtx *compressor = ZSTD_createCCtx();
-    if (!compressor)
+    ZSTD_CCtx *compressor = atomic_exchange(&spare_compressor, NULL);
+    if (!compressor && !(compressor = ZSTD_createCCtx()))
         _Exit(EXIT_OUT_OF_MEMORY);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_checksumFlag, 1);
     size_t room = ZSTD_compressBound(plain.size);
     char *frame = arena_alloc(arena, room);
     size_t size = ZSTD_compress2(compressor, frame, room, plain.data, plain.size);
-    ZSTD_freeCCtx(compressor);
+    ZSTD_freeCCtx(atomic_exchange(&spare_compressor, compressor));
     if (ZSTD_isError(size)) /* with that much room, only memory can be lacking */
         _Exit(EXIT_OUT_OF_MEMORY);
     return (Bytes){frame, size};
@@ -103,7 +107,12 @@ Bytes entry_part(const Entry *entry, Part part, Arena *arena)
 {
     size_t size = plain_size(entry, part);
     char *plain = arena_alloc(arena, size + 1);
-    bool whole = ZSTD_decompress(plain, size, entry->frames[part].data, entry->frames[part].size) == size;
+    ZSTD_DCtx *decompressor = atomic_exchange(&spare_decompressor, NULL);
+    if (!decompressor && !(decompressor = ZSTD_createDCtx()))
+        _Exit(EXIT_OUT_OF_MEMORY);
+    Bytes frame = entry->frames[part];
+    bool whole = ZSTD_decompressDCtx(decompressor, plain, size, frame.data, frame.size) == size;
+    ZSTD_freeDCtx(atomic_exchange(&spare_decompressor, decompressor));
     return whole ? (Bytes){plain, size} : (Bytes){0};
 }
 

@@ -65,11 +65,13 @@ static void receive_headers(Exchange *exchange, const char *method)
     admit_request(exchange);
 
     const char *length = exchange->headers.content_length;
-    bool is_too_large = length && strtoull(length, NULL, 10) > size_limit(exchange);
+    uint64_t announced_size = length ? strtoull(length, NULL, 10) : 0;
+    bool is_too_large = announced_size > size_limit(exchange);
     if (is_too_large && !exchange->response)
         refuse_size(exchange);
     if (has_flag(exchange, ROUTE_BULK))
         exchange->upload = (Upload){.spill_size = BULK_SPILL_SIZE, .total = &server->bulk_bytes};
+    exchange->upload.announced_size = announced_size;
     if (!exchange->response && has_flag(exchange, ROUTE_READY) && !begin_ready_name(exchange))
         respond_busy(exchange);
     /* Answering before the body ends the connection, so other refusals wait for it. */

@@ -5,12 +5,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { FIRST_CAPACITY = 1000 };
+enum { SLACK = 256, LARGEST_TRUSTED_SIZE = 256 << 10 };
 
 static bool append_in_memory(Upload *upload, Bytes bytes)
 {
     if (!upload->data || upload->size + bytes.size > upload->capacity) {
-        size_t capacity = upload->capacity + upload->size + bytes.size + FIRST_CAPACITY;
+        size_t expected = upload->announced_size <= LARGEST_TRUSTED_SIZE ? upload->announced_size : 0;
+        size_t capacity = (upload->data ? upload->capacity : expected) + upload->size + bytes.size + SLACK;
         char *grown = realloc(upload->data, capacity);
         if (!grown)
             return false;

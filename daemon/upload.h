@@ -7,10 +7,11 @@
 
 #include "common/bytes.h"
 
-/* Set the first two fields and zero the rest. */
+/* Set the first three fields and zero the rest. */
 typedef struct Upload {
     size_t spill_size;
-    atomic_size_t *total; /* bytes that all uploads hold, in memory or in files */
+    atomic_size_t *total;  /* bytes that all uploads hold, in memory or in files */
+    size_t announced_size; /* a hint that spares copying; may be 0 */
     char *data;
     size_t size, capacity;
     FILE *file;
