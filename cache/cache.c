@@ -101,5 +101,5 @@ void cache_put(Cache *cache, Entry *entry)
     remember(cache, entry);
     disk_put(cache->disk, entry, false);
     if (cache->remote)
-        remote_put(cache->remote, entry);
+        remote_put(cache->remote, entry, false);
 }

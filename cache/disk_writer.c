@@ -37,7 +37,8 @@ struct DiskWriter {
     Database *database;
     CacheCounters *counters;
     uint64_t file_limit, log_limit;
-    bool failing, over_limit;
+    bool failing;
+    atomic_bool over_limit;
     Uses *uses_being_written;
     pthread_t thread;
 

@@ -168,8 +168,11 @@ static void write_entry(void *owner, Task *task, unsigned thread)
     free(task);
 }
 
-void remote_put(Remote *remote, Entry *entry)
+void remote_put(Remote *remote, Entry *entry, bool wait)
 {
+    /* The queue always drains, since a server that fails is skipped. Half stays free for fresh translations. */
+    while (wait && remote->queued_bytes >= QUEUE_BYTES / 2)
+        clock_sleep(0.005);
     if (remote->queued_bytes >= QUEUE_BYTES) {
         remote->counters->dropped_writes++;
         return;

@@ -19,7 +19,7 @@ void remote_close(Remote *remote);
 bool remote_is_worth_asking(Remote *remote);
 /* A sound entry with this key, or NULL. Each thread passes its own `reader`, below REMOTE_READERS. */
 Entry *remote_get(Remote *remote, unsigned reader, Key key);
-/* Writes in the background. */
-void remote_put(Remote *remote, Entry *entry);
+/* Writes in the background. When the queue is full the entry is dropped, unless the caller will `wait`. */
+void remote_put(Remote *remote, Entry *entry, bool wait);
 
 #endif

@@ -152,7 +152,7 @@ static void import_entry(void *argument, Entry *entry)
     Cache *cache = argument;
     disk_put(cache->disk, entry, true);
     if (cache->remote)
-        remote_put(cache->remote, entry);
+        remote_put(cache->remote, entry, true);
 }
 
 typedef struct Audit {

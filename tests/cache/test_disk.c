@@ -137,6 +137,30 @@ static void an_entry_too_large_for_the_limit_evicts_nothing(void **state)
     disk_close(disk);
 }
 
+static void *open_in_thread(void *directory)
+{
+    return disk_open(directory, ROOMY, false, &counters);
+}
+
+static void two_that_create_the_database_at_once_share_it(void **state)
+{
+    for (int round = 0; round < 30; round++) {
+        clean_up(state);
+        counters = (CacheCounters){0};
+        char *directory = (char *)scratch_path("cache");
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, open_in_thread, directory), 0);
+        void *first = open_in_thread(directory), *second;
+        pthread_join(thread, &second);
+        store(first, 0, 1);
+        store(second, 1, 2);
+        assert_int_equal(count_found(first, 0, 2) + count_found(second, 0, 2), 4);
+        disk_close(first);
+        disk_close(second);
+        assert_int_equal(counters.disk_resets + counters.disk_errors, 0);
+    }
+}
+
 static atomic_int writes_left;
 
 static ssize_t write_until_full(int file, const void *data, size_t size, off64_t offset)
@@ -244,6 +268,7 @@ int main(void)
         TEST_WITH_CLEAN_UP(the_files_keep_to_the_limit_and_used_entries_stay),
         TEST_WITH_CLEAN_UP(times_of_use_outlive_a_restart_and_a_lower_limit_shrinks_the_file),
         TEST_WITH_CLEAN_UP(an_entry_too_large_for_the_limit_evicts_nothing),
+        TEST_WITH_CLEAN_UP(two_that_create_the_database_at_once_share_it),
         TEST_WITH_CLEAN_UP(a_disk_that_fills_at_any_write_loses_nothing_older),
         TEST_WITH_CLEAN_UP(any_damaged_byte_of_the_header_is_survived),
         TEST_WITH_CLEAN_UP(any_damaged_page_or_cut_is_survived),

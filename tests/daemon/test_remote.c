@@ -33,6 +33,20 @@ static void daemons_share_entries_and_keep_what_they_fetch(void **state)
     daemon_stop(&second);
 }
 
+static void an_import_reaches_the_remote_tier(void **state)
+{
+    (void)state;
+    Redis redis = redis_start(free_port());
+    Daemon farm = daemon_start(NULL), first = daemon_start_with_remote("first", redis.url, PATIENT);
+    expect_answers(&farm, 0, 3, "miss");
+    assert_status(http_send(&first, .path = "/v1/pack", .body = http_get(&farm, "/v1/pack").body), 200);
+    daemon_stop(&farm);
+    daemon_stop(&first);
+    Daemon second = daemon_start_with_remote("second", redis.url, PATIENT);
+    expect_answers(&second, 0, 3, "hit");
+    daemon_stop(&second);
+}
+
 static void garbage_is_translated_again_and_replaced(void **state)
 {
     (void)state;
@@ -221,6 +235,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST_WITH_CLEAN_UP(daemons_share_entries_and_keep_what_they_fetch),
+        TEST_WITH_CLEAN_UP(an_import_reaches_the_remote_tier),
         TEST_WITH_CLEAN_UP(garbage_is_translated_again_and_replaced),
         TEST_WITH_CLEAN_UP(a_remote_that_is_down_is_logged_once_and_used_when_it_is_back),
         TEST_WITH_CLEAN_UP(a_hung_remote_delays_no_hit_and_few_misses),
