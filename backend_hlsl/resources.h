@@ -32,7 +32,7 @@ struct Resource {
     unsigned stages; /* a bit for each that uses it */
     Location declared_at;
     Stage first_stage;
-    bool writable, coherent, push_constant, is_default, has_sampler;
+    bool writable, coherent, push_constant, is_default, has_sampler, compares;
     LIST(Field *) fields;
     uint64_t size;
     Resource *primary; /* itself, or the storage buffer with the same binding whose register it shares */

@@ -85,6 +85,7 @@ static void note_comparison(Splitter *splitter, const Expr *combine)
     if (known && known != wanted)
         refuse(splitter->shader, combine->location, "the sampler %s both compares and does not; HLSL needs two samplers", sampler->name);
     map_put_pointer(splitter->shader->arena, &splitter->comparisons, sampler, wanted);
+    binding_of(splitter->shader, sampler)->resource->compares = wanted->shadow;
 }
 
 static void find_comparisons(Walker *walker, Expr *expr)

@@ -31,13 +31,14 @@ typedef struct Shader {
     Target *target;
     Module *module;
     Arena *arena;
-    Signature *inputs, *outputs;
-    LIST(Signature *) signatures; /* those two, and a patch's */
+    Signature *inputs, *outputs, *patch;
+    LIST(Signature *) signatures; /* those three, where present */
     Map spellings;                /* by Variable or Function */
     Map resources;                /* by Variable */
     Map helper_set;               /* by the helper's first line */
     LIST(const char *) helpers;   /* their text, callees first */
     Function *patch_function;
+    bool passes_through, is_last_before_rasterizer;
     const char *hlsl;
 } Shader;
 
