@@ -12,7 +12,10 @@ typedef struct Pass {
     void (*run)(Shader *);
 } Pass;
 
-#define PASS(function) {#function, function}
+#define PASS(function)      \
+    {                       \
+#function, function \
+    }
 
 static void limit_loop_turns(Shader *shader)
 {
@@ -65,31 +68,38 @@ static const Pass AFTER_BINDING[] = {
 
 static void run_passes(const Target *target, const Pass *passes, size_t count, bool validate)
 {
-    FOR_EACH_SHADER (shader, target)
-        for (const Pass *pass = passes; pass < passes + count; pass++) {
-            pass->run(shader);
-            if (validate)
-                ir_validate(shader->module, pass->name);
-        }
+    FOR_EACH_SHADER(shader, target)
+    for (const Pass *pass = passes; pass < passes + count; pass++) {
+        pass->run(shader);
+        if (validate)
+            ir_validate(shader->module, pass->name);
+    }
 }
 
 static void complete_tessellation(Target *target)
 {
     const Shader *hull = target->stages[STAGE_TESC], *domain = target->stages[STAGE_TESE];
     if (hull && !domain)
-        refuse(hull, NOWHERE, "a hull shader states the domain and spacing, so post the evaluation shader with the control shader");
+        unsupported(
+            hull, NOWHERE,
+            "a hull shader states the domain and spacing, so post the evaluation shader with the control shader");
     if (domain && !target->options->patch_vertices)
-        refuse(domain, NOWHERE, "a hull shader states the size of its patches, so give the option patch_vertices");
+        unsupported(domain, NOWHERE, "a hull shader states the size of its patches, so give the option patch_vertices");
     if (domain && !hull)
         add_pass_through_hull(target);
 }
 
-Target *generate_hlsl(Context *context, const Program *program, Analysis *const *analyses, const Options *options, bool validate)
+Target *generate_hlsl(Context *context, const Program *program, Analysis *const *analyses, const Options *options,
+                      bool validate)
 {
     Target *target = NEW(context->arena, Target);
-    *target = (Target){.context = context, .arena = context->arena, .options = options, .model = options->model,
+    *target = (Target){.context = context,
+                       .arena = context->arena,
+                       .options = options,
+                       .model = options->model,
                        .vulkan = program->dialect == DIALECT_VULKAN};
-    target->remap_depth = options->remap_depth == REMAP_DEPTH_BY_DIALECT ? !target->vulkan : options->remap_depth == REMAP_DEPTH_YES;
+    target->remap_depth =
+        options->remap_depth == REMAP_DEPTH_BY_DIALECT ? !target->vulkan : options->remap_depth == REMAP_DEPTH_YES;
     for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
         Module *module = program->stages[stage];
         if (!module)
@@ -105,7 +115,7 @@ Target *generate_hlsl(Context *context, const Program *program, Analysis *const 
     collect_resources(target);
     assign_registers(target);
     run_passes(target, AFTER_BINDING, COUNT_OF(AFTER_BINDING), validate);
-    FOR_EACH_SHADER (shader, target)
-        shader->hlsl = print_shader(shader);
+    FOR_EACH_SHADER(shader, target)
+    shader->hlsl = print_shader(shader);
     return target;
 }

@@ -6,6 +6,7 @@
 #include "backend_hlsl/target.h"
 
 /* Changes the modules, and leaves each stage's text in its Shader. With `validate`, checks the IR after every pass. */
-Target *generate_hlsl(Context *context, const Program *program, Analysis *const *analyses, const Options *options, bool validate);
+Target *generate_hlsl(Context *context, const Program *program, Analysis *const *analyses, const Options *options,
+                      bool validate);
 
 #endif

@@ -8,7 +8,7 @@ enum { MAX_RENDER_TARGETS = 8 };
 static void occupy(const Shader *shader, Signature *signature, Port port)
 {
     if (port.location + location_count(port.type) >= MAX_LOCATIONS)
-        refuse(shader, port.variable->declared_at, "%s needs more locations than Direct3D has", port.name);
+        unsupported(shader, port.variable->declared_at, "%s needs more locations than Direct3D has", port.name);
     Builder b = builder_at_end(shader->module, NULL);
     Leaves leaves = port_leaves(&b, &port, NULL);
     FOR_EACH (leaf, leaves)
@@ -28,7 +28,12 @@ static unsigned first_free(const Signature *signature, unsigned count)
 
 static Port port_of(Variable *variable, unsigned location)
 {
-    return (Port){variable, variable->name, variable->type, location, variable->component == UNSET ? 0 : (unsigned)variable->component, false};
+    return (Port){variable,
+                  variable->name,
+                  variable->type,
+                  location,
+                  variable->component == UNSET ? 0 : (unsigned)variable->component,
+                  false};
 }
 
 static void place_variables(const Shader *shader, Signature *signature, VariableList variables)
@@ -55,13 +60,15 @@ static void add_elements(const Shader *shader, Signature *signature, const char 
                 bool is_old = shader->target->model < 40;
                 if (!member->type || member->type->rows < rows)
                     *member = (Member){.name = port.variable->name,
-                                       .type = is_old ? type_vector(SCALAR_FLOAT, 4) : type_vector(cell_scalar(leaf.type->scalar), rows)};
+                                       .type = is_old ? type_vector(SCALAR_FLOAT, 4)
+                                                      : type_vector(cell_scalar(leaf.type->scalar), rows)};
             }
     }
     for (unsigned location = 0; location < signature->cells.count / CELLS_PER_LOCATION; location++) {
         if (!members[location].type)
             continue;
-        unsigned element = add_element(b.arena, signature, members[location].name, members[location].type, (Element){semantic, (int)location, NULL});
+        unsigned element = add_element(b.arena, signature, members[location].name, members[location].type,
+                                       (Element){semantic, (int)location, NULL});
         for (unsigned i = 0; i < CELLS_PER_LOCATION; i++) {
             Cell *cell = &signature->cells.items[location * CELLS_PER_LOCATION + i];
             *cell = (Cell){cell->is_carried, element, i};
@@ -71,7 +78,8 @@ static void add_elements(const Shader *shader, Signature *signature, const char 
 
 static bool is_fixed_function_attribute(const char *name)
 {
-    static const char *const stems[] = {"gl_MultiTexCoord", "gl_Color", "gl_SecondaryColor", "gl_Normal", "gl_FogCoord"};
+    static const char *const stems[] = {"gl_MultiTexCoord", "gl_Color", "gl_SecondaryColor", "gl_Normal",
+                                        "gl_FogCoord"};
     for (size_t i = 0; i < COUNT_OF(stems); i++)
         if (!strncmp(name, stems[i], strlen(stems[i])))
             return true;
@@ -82,7 +90,8 @@ void bind_attributes(Shader *shader)
 {
     VariableList attributes = {0};
     FOR_EACH (variable, shader->module->globals)
-        if (variable->storage == STORAGE_INPUT && variable->used && (!variable_is_builtin(variable) || is_fixed_function_attribute(variable->name)))
+        if (variable->storage == STORAGE_INPUT && variable->used &&
+            (!variable_is_builtin(variable) || is_fixed_function_attribute(variable->name)))
             PUSH(shader->arena, attributes, variable);
     shader->inputs = new_signature(shader, "Input");
     place_variables(shader, shader->inputs, attributes);
@@ -93,7 +102,7 @@ void bind_attributes(Shader *shader)
     if (shader->inputs->cells.count > 16 * CELLS_PER_LOCATION)
         require_model(shader, 40, entry, "an attribute location past 15");
     if (shader->inputs->elements.count > 32)
-        refuse(shader, entry, "Direct3D has 32 vertex attributes");
+        unsupported(shader, entry, "Direct3D has 32 vertex attributes");
 }
 
 typedef struct Extent {
@@ -115,7 +124,8 @@ static bool measure_extent(Walker *walker, Expr *expr)
 
 static void bind_builtin_colors(Shader *shader)
 {
-    Variable *color = used_builtin(shader, STORAGE_OUTPUT, "gl_FragColor"), *data = used_builtin(shader, STORAGE_OUTPUT, "gl_FragData");
+    Variable *color = used_builtin(shader, STORAGE_OUTPUT, "gl_FragColor"),
+             *data = used_builtin(shader, STORAGE_OUTPUT, "gl_FragData");
     Variable *second = used_builtin(shader, STORAGE_OUTPUT, "gl_SecondaryFragColor");
     for (int target = 0; color && target < (second ? 1 : shader->target->options->draw_buffers); target++)
         occupy(shader, shader->outputs, port_of(color, (unsigned)target));
@@ -129,7 +139,8 @@ static void bind_builtin_colors(Shader *shader)
     walk_module(&(Walker){.state = &extent, .enter_expr = measure_extent}, shader->module);
     unsigned limit = shader->target->model < 40 ? 4 : MAX_RENDER_TARGETS;
     Port port = port_of(data, 0);
-    port.type = type_array(shader->arena, data->type->element, extent.length == data->type->length && extent.length > limit ? limit : extent.length);
+    port.type = type_array(shader->arena, data->type->element,
+                           extent.length == data->type->length && extent.length > limit ? limit : extent.length);
     occupy(shader, shader->outputs, port);
 }
 
@@ -139,7 +150,8 @@ static void bind_system_output(Shader *shader, const char *name, const char *sem
     if (!variable)
         return;
     require_model(shader, model, variable->declared_at, name);
-    unsigned element = add_element(shader->arena, shader->outputs, name, type_scalar(scalar), (Element){semantic, UNSET, NULL});
+    unsigned element =
+        add_element(shader->arena, shader->outputs, name, type_scalar(scalar), (Element){semantic, UNSET, NULL});
     Port port = port_of(variable, map_element(shader->arena, shader->outputs, element));
     port.name = NULL;
     PUSH(shader->arena, shader->outputs->ports, port);
@@ -150,7 +162,8 @@ void bind_render_targets(Shader *shader)
     bool is_old = shader->target->model < 40;
     VariableList outputs = {0};
     FOR_EACH (variable, shader->module->globals)
-        if (variable->storage == STORAGE_OUTPUT && !variable_is_builtin(variable) && (variable->used || variable->location == UNSET))
+        if (variable->storage == STORAGE_OUTPUT && !variable_is_builtin(variable) &&
+            (variable->used || variable->location == UNSET))
             PUSH(shader->arena, outputs, variable);
     shader->outputs = new_signature(shader, "Output");
     bind_builtin_colors(shader);
@@ -160,11 +173,12 @@ void bind_render_targets(Shader *shader)
     if (targets > 4)
         require_model(shader, 40, shader->module->entry->location, "more than 4 render targets");
     if (targets > MAX_RENDER_TARGETS)
-        refuse(shader, shader->module->entry->location, "Direct3D has %d render targets", MAX_RENDER_TARGETS);
+        unsupported(shader, shader->module->entry->location, "Direct3D has %d render targets", MAX_RENDER_TARGETS);
     /* Model 3.0 wants every colour up to the last one written, and at least one (X4530, X4538). */
     for (unsigned target = 0; is_old && (target < targets || !target); target++)
         if (!cell_at(shader->arena, shader->outputs, target * CELLS_PER_LOCATION)->is_carried)
-            add_element(shader->arena, shader->outputs, "unused", type_vector(SCALAR_FLOAT, 4), (Element){"COLOR", (int)target, NULL});
+            add_element(shader->arena, shader->outputs, "unused", type_vector(SCALAR_FLOAT, 4),
+                        (Element){"COLOR", (int)target, NULL});
     if (!shader->module->layout.early_fragment_tests)
         bind_system_output(shader, "gl_FragDepth", is_old ? "DEPTH" : "SV_Depth", SCALAR_FLOAT, 30);
     bind_system_output(shader, "gl_SampleMask", "SV_Coverage", SCALAR_UINT, 41);

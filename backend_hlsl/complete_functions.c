@@ -3,7 +3,8 @@
 
 static bool stmt_mentions(const Stmt *stmt, const Variable *variable)
 {
-    return (stmt->value && expr_mentions(stmt->value, variable)) || (stmt->target && expr_mentions(stmt->target, variable));
+    return (stmt->value && expr_mentions(stmt->value, variable)) ||
+           (stmt->target && expr_mentions(stmt->target, variable));
 }
 
 static bool is_set_at_once(const Function *function, const Variable *parameter)

@@ -22,8 +22,10 @@ static void count_streams(Walker *walker, Expr *expr)
     if (!uses_stream(expr) || expr->args[0]->values[0].i < streams->count)
         return;
     require_model(streams->shader, 50, expr->location, "a second vertex stream");
-    if (expr->args[0]->values[0].i >= MAX_STREAMS || streams->shader->module->layout.output_primitive != PRIMITIVE_POINTS)
-        refuse(streams->shader, expr->location, "Direct3D has %d vertex streams, and several for points only", MAX_STREAMS);
+    if (expr->args[0]->values[0].i >= MAX_STREAMS ||
+        streams->shader->module->layout.output_primitive != PRIMITIVE_POINTS)
+        unsupported(streams->shader, expr->location, "Direct3D has %d vertex streams, and several for points only",
+                    MAX_STREAMS);
     streams->count = (unsigned)expr->args[0]->values[0].i + 1;
 }
 
@@ -31,7 +33,10 @@ static Variable *add_stream(Shader *shader, Function *function)
 {
     Primitive primitive = shader->module->layout.output_primitive;
     Variable *stream = add_parameter(shader->module, function, "stream", shader->outputs->type, DIRECTION_INOUT);
-    set_spelling(shader, stream, (Spelling){.wrapper = primitive == PRIMITIVE_POINTS ? "PointStream" : primitive == PRIMITIVE_LINES ? "LineStream" : "TriangleStream"});
+    set_spelling(shader, stream,
+                 (Spelling){.wrapper = primitive == PRIMITIVE_POINTS  ? "PointStream"
+                                       : primitive == PRIMITIVE_LINES ? "LineStream"
+                                                                      : "TriangleStream"});
     return stream;
 }
 
@@ -51,8 +56,9 @@ static void pass_streams(Walker *walker, Expr *expr)
     const Builder *b = &walker->builder;
     if (uses_stream(expr)) {
         Expr *stream = make_variable(b, streams_of(streams, walker->function)[expr->args[0]->values[0].i]);
-        Expr *effect = expr->op == OP_EMIT_VERTEX ? make_call(b, streams->append, &stream)
-                                                  : make_native(streams->shader, b, type_void(), "$0.RestartStrip()", ARGS(stream));
+        Expr *effect = expr->op == OP_EMIT_VERTEX
+                           ? make_call(b, streams->append, &stream)
+                           : make_native(streams->shader, b, type_void(), "$0.RestartStrip()", ARGS(stream));
         effect->op = OP_NATIVE_EFFECT;
         replace_expr(expr, effect);
     } else if (expr->kind == EXPR_CALL && map_get_pointer(&streams->passing, expr->callee)) {
@@ -78,17 +84,19 @@ static Function *build_append(Shader *shader)
 static const char *attributes(const Shader *shader, Location location)
 {
     const StageLayout *layout = &shader->module->layout;
-    const char *text = arena_printf(shader->arena, "[maxvertexcount(%u)]\n", layout->output_vertices ? layout->output_vertices : 1);
+    const char *text =
+        arena_printf(shader->arena, "[maxvertexcount(%u)]\n", layout->output_vertices ? layout->output_vertices : 1);
     unsigned components = 0;
     FOR_EACH (member, shader->outputs->type->members)
         components += member.type->rows;
     if ((uint64_t)components * layout->output_vertices > 1024)
-        refuse(shader, location, "%u vertices of %u components are past Direct3D's 1024", layout->output_vertices, components);
+        unsupported(shader, location, "%u vertices of %u components are past Direct3D's 1024", layout->output_vertices,
+                    components);
     if (layout->invocations <= 1)
         return text;
     require_model(shader, 50, location, "a geometry shader with several invocations");
     if (layout->invocations > MAX_INVOCATIONS)
-        refuse(shader, location, "Direct3D runs at most %d invocations of a geometry shader", MAX_INVOCATIONS);
+        unsupported(shader, location, "Direct3D runs at most %d invocations of a geometry shader", MAX_INVOCATIONS);
     return arena_printf(shader->arena, "%s[instance(%u)]\n", text, layout->invocations);
 }
 
@@ -97,12 +105,16 @@ void build_geometry_entry(Shader *shader, Function *entry, Function *body)
     static const struct {
         const char *name;
         unsigned vertices;
-    } inputs[] = {[PRIMITIVE_POINTS] = {"point", 1}, [PRIMITIVE_LINES] = {"line", 2}, [PRIMITIVE_LINES_ADJACENCY] = {"lineadj", 4},
-                  [PRIMITIVE_TRIANGLES] = {"triangle", 3}, [PRIMITIVE_TRIANGLES_ADJACENCY] = {"triangleadj", 6}};
+    } inputs[] = {[PRIMITIVE_POINTS] = {"point", 1},
+                  [PRIMITIVE_LINES] = {"line", 2},
+                  [PRIMITIVE_LINES_ADJACENCY] = {"lineadj", 4},
+                  [PRIMITIVE_TRIANGLES] = {"triangle", 3},
+                  [PRIMITIVE_TRIANGLES_ADJACENCY] = {"triangleadj", 6}};
     Module *module = shader->module;
     Builder b = builder_at_end(module, &entry->body);
     unsigned vertices = inputs[module->layout.input_primitive].vertices;
-    Variable *records = add_parameter(module, entry, "input", type_array(b.arena, shader->inputs->type, vertices), DIRECTION_IN);
+    Variable *records =
+        add_parameter(module, entry, "input", type_array(b.arena, shader->inputs->type, vertices), DIRECTION_IN);
     set_spelling(shader, records, (Spelling){.before = inputs[module->layout.input_primitive].name});
     set_spelling(shader, entry, (Spelling){.before = attributes(shader, entry->location)});
     emit_unpack_vertices(shader, &b, records, vertices);

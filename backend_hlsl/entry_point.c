@@ -18,7 +18,8 @@ void emit_unpack_vertices(Shader *shader, const Builder *b, Variable *records, u
     loop->hint = HINT_UNROLL;
     Builder inside = builder_inside(b, loop->body);
     const Expr *vertex = loop->continuing->first->target;
-    emit_unpack(shader, &inside, shader->inputs, make_index(b, make_variable(b, records), expr_clone(b, vertex)), vertex);
+    emit_unpack(shader, &inside, shader->inputs, make_index(b, make_variable(b, records), expr_clone(b, vertex)),
+                vertex);
 }
 
 static void emit_fixed_function_outputs(Shader *shader, const Builder *b)
@@ -27,16 +28,19 @@ static void emit_fixed_function_outputs(Shader *shader, const Builder *b)
     for (size_t i = 0; i < COUNT_OF(colors); i++) {
         Variable *color = used_builtin(shader, STORAGE_OUTPUT, colors[i]);
         if (color)
-            emit_assign(b, make_variable(b, color), make_native(shader, b, color->type, "saturate($0)", ARGS(make_variable(b, color))));
+            emit_assign(b, make_variable(b, color),
+                        make_native(shader, b, color->type, "saturate($0)", ARGS(make_variable(b, color))));
     }
     Variable *distances = used_builtin(shader, STORAGE_OUTPUT, "gl_ClipDistance");
     if (!distances || !distances->is_temporary)
         return;
     Variable *vertex = used_builtin(shader, STORAGE_OUTPUT, "gl_ClipVertex");
-    Variable *planes = builtin_uniform(shader, "gl_ClipPlane", type_array(b->arena, vertex->type, distances->type->length));
+    Variable *planes =
+        builtin_uniform(shader, "gl_ClipPlane", type_array(b->arena, vertex->type, distances->type->length));
     for (unsigned i = 0; i < distances->type->length; i++)
         emit_assign(b, make_part(b, make_variable(b, distances), i),
-                    make_op(b, OP_DOT, distances->type->element, ARGS(make_variable(b, vertex), make_part(b, make_variable(b, planes), i))));
+                    make_op(b, OP_DOT, distances->type->element,
+                            ARGS(make_variable(b, vertex), make_part(b, make_variable(b, planes), i))));
 }
 
 static void fix_position(Shader *shader, const Builder *b, Variable *record)
@@ -47,12 +51,15 @@ static void fix_position(Shader *shader, const Builder *b, Variable *record)
     if (target->options->flip_y)
         emit_assign(b, COMPONENTS(1, 1), make_unary(b, OP_NEGATE, COMPONENTS(1, 1)));
     if (target->remap_depth)
-        emit_assign(b, COMPONENTS(2, 1), make_binary(b, OP_MUL, make_binary(b, OP_ADD, COMPONENTS(2, 1), COMPONENTS(3, 1)), make_float(b, 0.5)));
+        emit_assign(
+            b, COMPONENTS(2, 1),
+            make_binary(b, OP_MUL, make_binary(b, OP_ADD, COMPONENTS(2, 1), COMPONENTS(3, 1)), make_float(b, 0.5)));
     if (target->model >= 40)
         return;
     /* Direct3D 9 has pixel centres at whole numbers. */
     Variable *size = builtin_uniform(shader, "gl_TargetSize", type_vector(SCALAR_FLOAT, 2));
-    Expr *shift = make_native(shader, b, size->type, "(float2(-1.0f, 1.0f) * $0 / $1)", ARGS(COMPONENTS(3, 1), make_variable(b, size)));
+    Expr *shift = make_native(shader, b, size->type, "(float2(-1.0f, 1.0f) * $0 / $1)",
+                              ARGS(COMPONENTS(3, 1), make_variable(b, size)));
     emit_assign(b, COMPONENTS(0, 2), make_binary(b, OP_ADD, COMPONENTS(0, 2), shift));
 #undef COMPONENTS
 }
@@ -74,8 +81,11 @@ static void set_attributes(Shader *shader, const Function *entry)
     const unsigned *size = layout->workgroup_size;
     if (shader->module->stage == STAGE_COMP) {
         if ((uint64_t)size[0] * size[1] * size[2] > MAX_THREADS || size[2] > MAX_THREADS_IN_Z)
-            refuse(shader, entry->location, "Direct3D's work groups have at most %d invocations, and %d in z", MAX_THREADS, MAX_THREADS_IN_Z);
-        set_spelling(shader, entry, (Spelling){.before = arena_printf(shader->arena, "[numthreads(%u, %u, %u)]\n", size[0], size[1], size[2])});
+            unsupported(shader, entry->location, "Direct3D's work groups have at most %d invocations, and %d in z",
+                        MAX_THREADS, MAX_THREADS_IN_Z);
+        set_spelling(
+            shader, entry,
+            (Spelling){.before = arena_printf(shader->arena, "[numthreads(%u, %u, %u)]\n", size[0], size[1], size[2])});
     } else if (layout->early_fragment_tests) {
         require_model(shader, 50, entry->location, "early_fragment_tests");
         set_spelling(shader, entry, (Spelling){.before = "[earlydepthstencil]\n"});

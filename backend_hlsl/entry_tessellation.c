@@ -9,7 +9,9 @@ enum { OUTER_ELEMENT, INNER_ELEMENT };
 static const struct {
     const char *name;
     unsigned outer, inner, coordinates;
-} DOMAINS[] = {[PRIMITIVE_TRIANGLES] = {"tri", 3, 1, 3}, [PRIMITIVE_QUADS] = {"quad", 4, 2, 2}, [PRIMITIVE_ISOLINES] = {"isoline", 2, 0, 2}};
+} DOMAINS[] = {[PRIMITIVE_TRIANGLES] = {"tri", 3, 1, 3},
+               [PRIMITIVE_QUADS] = {"quad", 4, 2, 2},
+               [PRIMITIVE_ISOLINES] = {"isoline", 2, 0, 2}};
 
 static const char *const LEVELS[] = {"gl_TessLevelOuter", "gl_TessLevelInner"};
 
@@ -22,9 +24,11 @@ unsigned add_tessellation_factors(Target *target, Signature *signature)
 {
     const Type *number = type_scalar(SCALAR_FLOAT);
     Primitive domain = domain_layout(target)->input_primitive;
-    add_element(target->arena, signature, "outer", type_array(target->arena, number, DOMAINS[domain].outer), (Element){"SV_TessFactor", UNSET, NULL});
+    add_element(target->arena, signature, "outer", type_array(target->arena, number, DOMAINS[domain].outer),
+                (Element){"SV_TessFactor", UNSET, NULL});
     if (DOMAINS[domain].inner)
-        add_element(target->arena, signature, "inner", type_array(target->arena, number, DOMAINS[domain].inner), (Element){"SV_InsideTessFactor", UNSET, NULL});
+        add_element(target->arena, signature, "inner", type_array(target->arena, number, DOMAINS[domain].inner),
+                    (Element){"SV_InsideTessFactor", UNSET, NULL});
     return DOMAINS[domain].outer + DOMAINS[domain].inner;
 }
 
@@ -46,7 +50,8 @@ void add_pass_through_hull(Target *target)
         unsigned count = i == OUTER_ELEMENT ? 4 : 2;
         Variable *uniform = builtin_uniform(shader, defaults[i], type_vector(SCALAR_FLOAT, count));
         uniform->initializer = make_number(&b, uniform->type, 1);
-        Variable *levels = new_variable(module, STORAGE_OUTPUT, LEVELS[i], type_array(b.arena, type_scalar(SCALAR_FLOAT), count));
+        Variable *levels =
+            new_variable(module, STORAGE_OUTPUT, LEVELS[i], type_array(b.arena, type_scalar(SCALAR_FLOAT), count));
         levels->patch = levels->used = true;
         for (unsigned j = 0; j < count; j++)
             emit_assign(&b, make_part(&b, make_variable(&b, levels), j), make_part(&b, make_variable(&b, uniform), j));
@@ -55,7 +60,8 @@ void add_pass_through_hull(Target *target)
 
 static Variable *add_patch_parameter(Shader *shader, Function *function, const char *wrapper, unsigned count)
 {
-    Variable *points = add_parameter(shader->module, function, "input", type_array(shader->arena, shader->inputs->type, count), DIRECTION_IN);
+    Variable *points = add_parameter(shader->module, function, "input",
+                                     type_array(shader->arena, shader->inputs->type, count), DIRECTION_IN);
     set_spelling(shader, points, (Spelling){.wrapper = wrapper, .count = count});
     return points;
 }
@@ -66,13 +72,16 @@ void build_domain_inputs(Shader *shader, const Builder *b, Function *entry)
     Primitive domain = module->layout.input_primitive;
     unsigned count = shader->target->stages[STAGE_TESC]->module->layout.output_vertices;
     Variable *patch = add_parameter(module, entry, "patch", shader->patch->type, DIRECTION_IN);
-    Variable *location = add_system_parameter(shader, entry, "location", type_vector(SCALAR_FLOAT, DOMAINS[domain].coordinates), "SV_DomainLocation");
+    Variable *location = add_system_parameter(
+        shader, entry, "location", type_vector(SCALAR_FLOAT, DOMAINS[domain].coordinates), "SV_DomainLocation");
     emit_unpack_vertices(shader, b, add_patch_parameter(shader, entry, "const OutputPatch", count), count);
     emit_unpack(shader, b, shader->patch, make_variable(b, patch), NULL);
     Variable *coordinate = used_builtin(shader, STORAGE_INPUT, "gl_TessCoord");
     if (coordinate)
-        emit_assign(b, make_components(b, make_variable(b, coordinate), 0, location->type->rows), make_variable(b, location));
-    set_spelling(shader, entry, (Spelling){.before = arena_printf(b->arena, "[domain(\"%s\")]\n", DOMAINS[domain].name)});
+        emit_assign(b, make_components(b, make_variable(b, coordinate), 0, location->type->rows),
+                    make_variable(b, location));
+    set_spelling(shader, entry,
+                 (Spelling){.before = arena_printf(b->arena, "[domain(\"%s\")]\n", DOMAINS[domain].name)});
 }
 
 static const char *hull_attributes(const Shader *shader)
@@ -81,11 +90,17 @@ static const char *hull_attributes(const Shader *shader)
     Spacing spacing = layout->spacing ? layout->spacing : shader->module->layout.spacing;
     /* OpenGL's domain has its origin at the lower left; Vulkan's and Direct3D's, at the upper left. */
     bool clockwise = layout->clockwise == shader->target->vulkan;
-    const char *topology = layout->point_mode ? "point" : layout->input_primitive == PRIMITIVE_ISOLINES ? "line" : clockwise ? "triangle_cw" : "triangle_ccw";
+    const char *topology = layout->point_mode                              ? "point"
+                           : layout->input_primitive == PRIMITIVE_ISOLINES ? "line"
+                           : clockwise                                     ? "triangle_cw"
+                                                                           : "triangle_ccw";
     return arena_printf(shader->arena,
-                        "[domain(\"%s\")]\n[partitioning(\"%s\")]\n[outputtopology(\"%s\")]\n[outputcontrolpoints(%u)]\n[patchconstantfunc(\"%s\")]\n",
+                        "[domain(\"%s\")]\n[partitioning(\"%s\")]\n[outputtopology(\"%s\")]\n[outputcontrolpoints(%u)]"
+                        "\n[patchconstantfunc(\"%s\")]\n",
                         DOMAINS[layout->input_primitive].name,
-                        spacing == SPACING_FRACTIONAL_EVEN ? "fractional_even" : spacing == SPACING_FRACTIONAL_ODD ? "fractional_odd" : "integer",
+                        spacing == SPACING_FRACTIONAL_EVEN  ? "fractional_even"
+                        : spacing == SPACING_FRACTIONAL_ODD ? "fractional_odd"
+                                                            : "integer",
                         topology, shader->module->layout.output_vertices, shader->patch_function->name);
 }
 
@@ -106,7 +121,8 @@ static void emit_patch_result(Shader *shader, const Builder *b)
         const Type *factors = record->type->members.items[i].type;
         Variable *levels = used_builtin(shader, STORAGE_OUTPUT, LEVELS[i]);
         for (unsigned j = 0; levels && factors->kind == TYPE_ARRAY && j < factors->length; j++)
-            emit_assign(b, make_part(b, make_part(b, make_variable(b, record), i), j), make_part(b, make_variable(b, levels), j));
+            emit_assign(b, make_part(b, make_part(b, make_variable(b, record), i), j),
+                        make_part(b, make_variable(b, levels), j));
     }
     emit_pack(shader, b, shader->patch, make_variable(b, record), NULL);
     emit(b, STMT_RETURN, make_variable(b, record));
@@ -141,8 +157,9 @@ static void keep_own_vertex(Walker *walker, Expr *expr)
 
 static bool find_whole_uses(Walker *walker, Expr *expr)
 {
-    bool is_own = expr->kind == EXPR_INDEX && expr->args[0]->kind == EXPR_VARIABLE && expr->args[1]->kind == EXPR_VARIABLE &&
-                  expr->args[1]->variable->storage == STORAGE_INPUT && !strcmp(expr->args[1]->variable->name, "gl_InvocationID");
+    bool is_own = expr->kind == EXPR_INDEX && expr->args[0]->kind == EXPR_VARIABLE &&
+                  expr->args[1]->kind == EXPR_VARIABLE && expr->args[1]->variable->storage == STORAGE_INPUT &&
+                  !strcmp(expr->args[1]->variable->name, "gl_InvocationID");
     if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_OUTPUT)
         map_put_pointer(walker->builder.arena, walker->state, expr->variable, NULL);
     return !is_own;
@@ -161,7 +178,8 @@ static void drop_vertex_dimensions(Shader *shader)
     }
     walk_module(&(Walker){.state = &own, .enter_expr = find_whole_uses}, module);
     visit_exprs(module, keep_own_vertex, &own);
-    for (Port *port = shader->outputs->ports.items; port < shader->outputs->ports.items + shader->outputs->ports.count; port++)
+    for (Port *port = shader->outputs->ports.items; port < shader->outputs->ports.items + shader->outputs->ports.count;
+         port++)
         if (map_get_pointer(&own, port->variable))
             port->variable = map_get_pointer(&own, port->variable);
 }
@@ -174,7 +192,8 @@ void build_hull_entry(Shader *shader, Function *entry, Function *body)
         PUSH(shader->arena, shader->signatures, shader->inputs);
     }
     Variable *invocation = find_global(module, STORAGE_INPUT, "gl_InvocationID");
-    invocation = invocation ? invocation : new_variable(module, STORAGE_INPUT, "gl_InvocationID", type_scalar(SCALAR_INT));
+    invocation =
+        invocation ? invocation : new_variable(module, STORAGE_INPUT, "gl_InvocationID", type_scalar(SCALAR_INT));
     Function *all = simulate_barriers(shader, body, invocation);
     if (!all && !shader->passes_through)
         drop_vertex_dimensions(shader);
@@ -182,7 +201,8 @@ void build_hull_entry(Shader *shader, Function *entry, Function *body)
 
     Builder b = builder_at_end(module, &entry->body);
     Variable *points = emit_hull_inputs(shader, &b, entry);
-    Expr *id = make_variable(&b, add_system_parameter(shader, entry, "point_id", type_scalar(SCALAR_UINT), "SV_OutputControlPointID"));
+    Expr *id = make_variable(
+        &b, add_system_parameter(shader, entry, "point_id", type_scalar(SCALAR_UINT), "SV_OutputControlPointID"));
     entry->result = shader->outputs->type;
     set_spelling(shader, entry, (Spelling){.before = hull_attributes(shader)});
     if (shader->passes_through) {

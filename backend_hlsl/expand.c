@@ -113,10 +113,12 @@ static Expr *refraction(const Expansion *e)
     Expr *eta = make_convert(b, operand(e, 2), e->expr->type->scalar);
     Expr *cosine = emit_cheap(b, "cosine", dot(e, operand(e, 1), operand(e, 0)));
     Expr *sine_squared = BINARY(SUB, number(e, 1), BINARY(MUL, cosine, expr_clone(b, cosine)));
-    Expr *k = emit_cheap(b, "k", BINARY(SUB, number(e, 1), BINARY(MUL, BINARY(MUL, eta, expr_clone(b, eta)), sine_squared)));
+    Expr *k =
+        emit_cheap(b, "k", BINARY(SUB, number(e, 1), BINARY(MUL, BINARY(MUL, eta, expr_clone(b, eta)), sine_squared)));
     Expr *bend = BINARY(ADD, BINARY(MUL, expr_clone(b, eta), expr_clone(b, cosine)), make_unary(b, OP_SQRT, k));
     Expr *ray = BINARY(SUB, BINARY(MUL, expr_clone(b, eta), incident), BINARY(MUL, bend, normal));
-    return make_op(b, OP_SELECT, ray->type, ARGS(BINARY(LESS, expr_clone(b, k), number(e, 0)), make_zero(b, ray->type), ray));
+    return make_op(b, OP_SELECT, ray->type,
+                   ARGS(BINARY(LESS, expr_clone(b, k), number(e, 0)), make_zero(b, ray->type), ray));
 }
 
 static Expr *as_unsigned(const Expansion *e, unsigned operands)
@@ -150,8 +152,9 @@ static Expr *wide_bitcast(const Expansion *e)
                           ? make_native(e->shader, e->b, pair, split, ARGS(column(e, 0, i)))
                           : make_bitcast(e->b, make_components(e->b, operand(e, 0), 2 * i, 2), SCALAR_UINT);
         const Type *joined = type_scalar(to == SCALAR_DOUBLE ? to : SCALAR_UINT64);
-        result->args[i] = scalar_size(to) == 8 ? make_convert(e->b, make_native(e->shader, e->b, joined, join, ARGS(words)), to)
-                                               : make_bitcast(e->b, words, to);
+        result->args[i] = scalar_size(to) == 8
+                              ? make_convert(e->b, make_native(e->shader, e->b, joined, join, ARGS(words)), to)
+                              : make_bitcast(e->b, words, to);
     }
     return count == 1 ? result->args[0] : result;
 }
@@ -173,10 +176,12 @@ static Expr *expand(const Expansion *e)
     }
     case OP_MIX: {
         Expr *weight = operand(e, 2);
-        return BINARY(ADD, BINARY(MUL, args[0], BINARY(SUB, number(e, 1), weight)), BINARY(MUL, args[1], operand(e, 2)));
+        return BINARY(ADD, BINARY(MUL, args[0], BINARY(SUB, number(e, 1), weight)),
+                      BINARY(MUL, args[1], operand(e, 2)));
     }
     case OP_STEP:
-        return make_convert(b, make_convert(b, BINARY(GREATER_EQUAL, args[1], args[0]), SCALAR_FLOAT), expr->type->scalar);
+        return make_convert(b, make_convert(b, BINARY(GREATER_EQUAL, args[1], args[0]), SCALAR_FLOAT),
+                            expr->type->scalar);
     case OP_SMOOTHSTEP:
         return smooth_step(e);
     case OP_DOT:
@@ -195,7 +200,8 @@ static Expr *expand(const Expansion *e)
     }
     case OP_REFLECT: {
         Expr *incident = operand(e, 0), *normal = operand(e, 1);
-        return BINARY(SUB, incident, BINARY(MUL, BINARY(MUL, number(e, 2), dot(e, operand(e, 1), operand(e, 0))), normal));
+        return BINARY(SUB, incident,
+                      BINARY(MUL, BINARY(MUL, number(e, 2), dot(e, operand(e, 1), operand(e, 0))), normal));
     }
     case OP_REFRACT:
         return refraction(e);

@@ -43,9 +43,10 @@ static void lower_interpolation(Shader *shader, const Builder *b, Expr *call)
     require_model(shader, 50, call->location, op_spelling(call->op));
     Expr *place = call->args[0], *fixed = place;
     if (!expr_root(place) || expr_root(place)->storage != STORAGE_INPUT)
-        refuse(shader, call->location, "%s needs an input", op_spelling(call->op));
+        unsupported(shader, call->location, "%s needs an input", op_spelling(call->op));
     for (Expr *access = place; expr_is_access(access); access = access->args[0])
-        if (type_is_vector(access->args[0]->type) || (access->kind == EXPR_INDEX && access->args[1]->kind != EXPR_CONSTANT))
+        if (type_is_vector(access->args[0]->type) ||
+            (access->kind == EXPR_INDEX && access->args[1]->kind != EXPR_CONSTANT))
             fixed = access->args[0];
     if (call->arg_count > 1)
         call->args[1] = emit_cheap(b, "where", call->args[1]);
@@ -65,7 +66,8 @@ static void lower_expr(Walker *walker, Expr *expr)
     } else if (expr->op == OP_IMAGE_LOAD && expr->args[0]->type->dimension == DIM_SUBPASS) {
         Expr *pixel = make_components(b, make_variable(b, added_input(shader, WINDOW_POSITION)), 0, 2);
         set_texture_operand(b, expr, TEX_COORDINATE, make_convert(b, pixel, SCALAR_INT));
-    } else if (!shader->target->options->flip_y && (expr->op == OP_DDY || expr->op == OP_DDY_FINE || expr->op == OP_DDY_COARSE)) {
+    } else if (!shader->target->options->flip_y &&
+               (expr->op == OP_DDY || expr->op == OP_DDY_FINE || expr->op == OP_DDY_COARSE)) {
         replace_expr(expr, make_unary(b, OP_NEGATE, detach_expr(b, expr)));
     }
 }
@@ -74,7 +76,8 @@ static bool find_depth_use(Walker *walker, Expr *expr)
 {
     const Shader *shader = walker->state;
     const Expr *base = expr->kind == EXPR_SWIZZLE ? expr->args[0] : expr;
-    if (base->kind != EXPR_VARIABLE || base->variable->storage != STORAGE_INPUT || strcmp(base->variable->name, "gl_FragCoord") != 0)
+    if (base->kind != EXPR_VARIABLE || base->variable->storage != STORAGE_INPUT ||
+        strcmp(base->variable->name, "gl_FragCoord") != 0)
         return true;
     bool reads_depth = base == expr;
     for (unsigned i = 0; !reads_depth && i < expr->type->rows; i++)
@@ -103,7 +106,8 @@ static Expr *fragment_coordinate(Shader *shader, const Builder *b, Function *ent
 {
     const Type *vec4 = type_vector(SCALAR_FLOAT, 4);
     if (shader->target->model >= 40)
-        return make_native(shader, b, vec4, "float4($0.xyz, 1.0f / $0.w)", ARGS(make_variable(b, added_input(shader, WINDOW_POSITION))));
+        return make_native(shader, b, vec4, "float4($0.xyz, 1.0f / $0.w)",
+                           ARGS(make_variable(b, added_input(shader, WINDOW_POSITION))));
     Expr *pixel = make_variable(b, add_system_parameter(shader, entry, "pixel", type_vector(SCALAR_FLOAT, 2), "VPOS"));
     Variable *clip = used_builtin(shader, STORAGE_INPUT, CLIP_POSITION);
     if (!clip)
@@ -115,7 +119,8 @@ static Expr *fragment_coordinate(Shader *shader, const Builder *b, Function *ent
 
 static void mirror_y(const Builder *b, Variable *position, Expr *height)
 {
-    emit_assign(b, make_part(b, make_variable(b, position), 1), make_binary(b, OP_SUB, height, make_part(b, make_variable(b, position), 1)));
+    emit_assign(b, make_part(b, make_variable(b, position), 1),
+                make_binary(b, OP_SUB, height, make_part(b, make_variable(b, position), 1)));
 }
 
 void emit_fragment_position(Shader *shader, const Builder *b, Function *entry)
@@ -130,7 +135,8 @@ void emit_fragment_position(Shader *shader, const Builder *b, Function *entry)
         return;
     emit_assign(b, make_variable(b, coordinate), fragment_coordinate(shader, b, entry));
     if (target->options->flip_y == (layout->origin_upper_left && !target->vulkan))
-        mirror_y(b, coordinate, make_variable(b, builtin_uniform(shader, "gl_TargetHeight", type_scalar(SCALAR_FLOAT))));
+        mirror_y(b, coordinate,
+                 make_variable(b, builtin_uniform(shader, "gl_TargetHeight", type_scalar(SCALAR_FLOAT))));
     if (layout->pixel_center_integer)
         emit_assign(b, make_components(b, make_variable(b, coordinate), 0, 2),
                     make_binary(b, OP_SUB, make_components(b, make_variable(b, coordinate), 0, 2), make_float(b, 0.5)));

@@ -29,7 +29,8 @@ unsigned place_matrix_stride(Place matrix)
     const Type *type = matrix.type;
     if (matrix.matrix_stride)
         return matrix.matrix_stride;
-    return (unsigned)align_up(vector_alignment(type->scalar, matrix.row_major ? type->columns : type->rows), REGISTER_SIZE);
+    return (unsigned)align_up(vector_alignment(type->scalar, matrix.row_major ? type->columns : type->rows),
+                              REGISTER_SIZE);
 }
 
 static Place inner_place(Place whole, unsigned index)

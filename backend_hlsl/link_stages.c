@@ -42,7 +42,8 @@ static void add_distances(Link *link, const char *name, const char *semantic, un
     for (unsigned done = 0, index = 0; done < count; index++) {
         unsigned room = CELLS_PER_LOCATION - (before + done) % CELLS_PER_LOCATION;
         unsigned rows = count - done < room ? count - done : room;
-        unsigned element = add_element(arena, link->written, name, type_vector(SCALAR_FLOAT, rows), (Element){semantic, (int)index, NULL});
+        unsigned element = add_element(arena, link->written, name, type_vector(SCALAR_FLOAT, rows),
+                                       (Element){semantic, (int)index, NULL});
         for (unsigned i = 0; i < rows; i++)
             *cell_at(arena, link->written, first + done++) = (Cell){true, element, i};
     }
@@ -52,7 +53,9 @@ static void add_distances(Link *link, const char *name, const char *semantic, un
 
 static const struct {
     const char *name, *semantic;
-} INDICES[] = {{"gl_Layer", "SV_RenderTargetArrayIndex"}, {"gl_ViewportIndex", "SV_ViewportArrayIndex"}, {"gl_PrimitiveID", "SV_PrimitiveID"}};
+} INDICES[] = {{"gl_Layer", "SV_RenderTargetArrayIndex"},
+               {"gl_ViewportIndex", "SV_ViewportArrayIndex"},
+               {"gl_PrimitiveID", "SV_PrimitiveID"}};
 
 static bool carries_index(const Link *link, const char *name)
 {
@@ -83,13 +86,14 @@ static void add_vertex_elements(Link *link)
     Arena *arena = target->arena;
     const Variable *position = used_builtin(link->writer, STORAGE_OUTPUT, "gl_Position");
     add_element(arena, link->written, "position", type_vector(SCALAR_FLOAT, 4),
-                (Element){target->model < 40 ? "POSITION" : "SV_Position", UNSET, position && position->precise ? "precise" : NULL});
+                (Element){target->model < 40 ? "POSITION" : "SV_Position", UNSET,
+                          position && position->precise ? "precise" : NULL});
     unsigned clips = distance_count(link, "gl_ClipDistance"), culls = distance_count(link, "gl_CullDistance");
     const Shader *either = link->writer ? link->writer : link->reader;
     if (clips + culls)
         require_model(either, 40, NOWHERE, "a clip distance");
     if (clips + culls > MAX_DISTANCES)
-        refuse(either, NOWHERE, "Direct3D has %d clip and cull distances together", MAX_DISTANCES);
+        unsupported(either, NOWHERE, "Direct3D has %d clip and cull distances together", MAX_DISTANCES);
     unsigned indices = 0;
     for (size_t i = 0; i < COUNT_OF(INDICES); i++)
         indices += carries_index(link, INDICES[i].name);
@@ -104,7 +108,8 @@ static void add_vertex_elements(Link *link)
     for (size_t i = 0; i < COUNT_OF(INDICES); i++) {
         if (!carries_index(link, INDICES[i].name))
             continue;
-        unsigned element = add_element(arena, link->written, INDICES[i].name, type_scalar(SCALAR_UINT), (Element){INDICES[i].semantic, UNSET, NULL});
+        unsigned element = add_element(arena, link->written, INDICES[i].name, type_scalar(SCALAR_UINT),
+                                       (Element){INDICES[i].semantic, UNSET, NULL});
         add_ports(link, INDICES[i].name, map_element(arena, link->written, element));
     }
     add_point_size(link);
@@ -193,9 +198,11 @@ void link_stages(Target *target)
         if (stage == STAGE_VERT)
             bind_attributes(shader);
         else
-            link_pair((Link){.target = target, .writer = previous, .reader = shader, .feeds_rasterizer = stage == STAGE_FRAG});
+            link_pair((Link){
+                .target = target, .writer = previous, .reader = shader, .feeds_rasterizer = stage == STAGE_FRAG});
         if (stage == STAGE_TESE)
-            link_pair((Link){.target = target, .writer = target->stages[STAGE_TESC], .reader = shader, .is_patch = true});
+            link_pair(
+                (Link){.target = target, .writer = target->stages[STAGE_TESC], .reader = shader, .is_patch = true});
         previous = shader;
     }
     if (target->stages[STAGE_FRAG])

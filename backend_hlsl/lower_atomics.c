@@ -11,9 +11,9 @@ static Expr *lower_atomic(Shader *shader, const Builder *b, Expr *atomic)
     if (scalar_size(scalar) > 4)
         require_model(shader, 66, atomic->location, "a 64-bit atomic operation");
     if (scalar_is_float(scalar) && atomic->op != OP_ATOMIC_EXCHANGE)
-        refuse(shader, atomic->location, "%s on floats has no counterpart in HLSL", op_spelling(atomic->op));
+        unsupported(shader, atomic->location, "%s on floats has no counterpart in HLSL", op_spelling(atomic->op));
     if (shader->module->stage == STAGE_TESC)
-        refuse(shader, atomic->location, "an atomic operation would run more than once in a hull shader");
+        unsupported(shader, atomic->location, "an atomic operation would run more than once in a hull shader");
     Scalar carried = in_buffer && scalar == SCALAR_FLOAT ? SCALAR_UINT : scalar;
     Variable *old = new_temporary(b->module, "old", type_scalar(carried));
 
@@ -23,8 +23,11 @@ static Expr *lower_atomic(Shader *shader, const Builder *b, Expr *atomic)
         args[0] = place->args[0];
         args[count++] = texture_operand(place, TEX_COORDINATE);
     }
-    const char *head = in_buffer ? "$0.Interlocked%s%s($1" : count == 2 ? "Interlocked%s%s($0[$1]" : "Interlocked%s%s($0";
-    const char *text = arena_printf(b->arena, head, names[atomic->op - OP_ATOMIC_ADD], in_buffer && scalar_size(scalar) > 4 ? "64" : "");
+    const char *head = in_buffer    ? "$0.Interlocked%s%s($1"
+                       : count == 2 ? "Interlocked%s%s($0[$1]"
+                                    : "Interlocked%s%s($0";
+    const char *text = arena_printf(b->arena, head, names[atomic->op - OP_ATOMIC_ADD],
+                                    in_buffer && scalar_size(scalar) > 4 ? "64" : "");
     unsigned first_value = count;
     for (unsigned i = 1; i < atomic->arg_count; i++)
         args[count++] = make_bitcast(b, atomic->args[i], carried);

@@ -5,7 +5,8 @@ static Expr *unaddressable_index(const Shader *shader, Expr *place)
 {
     for (; expr_is_access(place); place = place->args[0])
         if (place->kind == EXPR_INDEX && place->args[1]->kind != EXPR_CONSTANT &&
-            (place->args[0]->type->kind == TYPE_NUMERIC || (place->args[0]->type->kind == TYPE_ARRAY && shader->target->model < 40)))
+            (place->args[0]->type->kind == TYPE_NUMERIC ||
+             (place->args[0]->type->kind == TYPE_ARRAY && shader->target->model < 40)))
             return place;
     return NULL;
 }

@@ -82,8 +82,9 @@ static Address address_of(Walker *walker, Expr *place, const Binding *binding)
         walk_expr(walker, place->args[1]);
         return address_of_index(b, address, place->args[1]);
     }
-    unsigned index = place->kind == EXPR_INDEX ? (unsigned)place->args[1]->values[0].i
-                     : place->kind == EXPR_MEMBER ? place->index : place->swizzle[0];
+    unsigned index = place->kind == EXPR_INDEX    ? (unsigned)place->args[1]->values[0].i
+                     : place->kind == EXPR_MEMBER ? place->index
+                                                  : place->swizzle[0];
     address.place = place_part(address.place, index);
     return address;
 }
@@ -172,7 +173,8 @@ static bool is_raw(const Binding *binding)
     if (binding->resource->kind != RESOURCE_CONSTANTS)
         return binding->resource->kind >= RESOURCE_STORAGE;
     /* FXC would move ints and bools to registers of their own. */
-    return binding->place.whole_registers ? !holds_only_floats(binding->place.type) : !fits_constant_buffer(binding->place);
+    return binding->place.whole_registers ? !holds_only_floats(binding->place.type)
+                                          : !fits_constant_buffer(binding->place);
 }
 
 void lower_memory(Shader *shader)

@@ -36,7 +36,9 @@ static const Row ROWS[OP_COUNT][MAX_ROWS] = {
     [OP_ROUND_EVEN] = {{FLOAT, 40, "round($0)"}, {DOUBLE, 50, "glsl_dround($0)"}},
     [OP_TRUNC] = {{FLOAT, 30, "trunc($0)"}, {DOUBLE, 50, "glsl_dtrunc($0)"}},
     [OP_ABS] = {{ANY, 30, "abs($0)"}},
-    [OP_SIGN] = {{FLOAT | WIDE, 30, "$T(sign($0))"}, {INT, 30, "sign($0)"}, {DOUBLE, 50, "$T($F($0 > 0.0L) - $F($0 < 0.0L))"}},
+    [OP_SIGN] = {{FLOAT | WIDE, 30, "$T(sign($0))"},
+                 {INT, 30, "sign($0)"},
+                 {DOUBLE, 50, "$T($F($0 > 0.0L) - $F($0 < 0.0L))"}},
     [OP_FLOOR] = {{FLOAT, 30, "floor($0)"}, {DOUBLE, 50, "glsl_dfloor($0)"}},
     [OP_CEIL] = {{FLOAT, 30, "ceil($0)"}, {DOUBLE, 50, "(-glsl_dfloor(-$0))"}},
     [OP_FRACT] = {{FLOAT, 30, "frac($0)"}, {DOUBLE, 50, "($0 - glsl_dfloor($0))"}},
@@ -214,8 +216,8 @@ static void lower_operation(Walker *walker, Expr *expr)
         return;
     }
     if (!text && expr->op > OP_CONVERT)
-        refuse(shader, expr->location, "%s on %s has no counterpart in HLSL", op_spelling(expr->op),
-               type_glsl_name(b->arena, expr->arg_count ? expr->args[0]->type : expr->type));
+        unsupported(shader, expr->location, "%s on %s has no counterpart in HLSL", op_spelling(expr->op),
+                    type_glsl_name(b->arena, expr->arg_count ? expr->args[0]->type : expr->type));
     drop_splats(b, expr);
     if (text) {
         bool gradient = op_flags(expr->op) & OP_DERIVATIVE;

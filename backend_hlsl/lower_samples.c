@@ -16,7 +16,8 @@ static void normalize_rectangle(Lookup *lookup)
     Expr *size = level_size(lookup, NULL);
     for (size_t i = 0; i < COUNT_OF(scaled); i++)
         if (lookup->operands[scaled[i]])
-            lookup->operands[scaled[i]] = make_binary(lookup->b, OP_DIV, lookup->operands[scaled[i]], expr_clone(lookup->b, size));
+            lookup->operands[scaled[i]] =
+                make_binary(lookup->b, OP_DIV, lookup->operands[scaled[i]], expr_clone(lookup->b, size));
 }
 
 static bool is_immediate(const Expr *offset)
@@ -58,8 +59,9 @@ static Expr *compare(Lookup *lookup)
         warn_once(lookup->shader, "shadow_level", lookup->expr->location,
                   is_explicit ? "Direct3D compares at level 0 when a level or gradients are given"
                               : "Direct3D compares without the bias");
-    Expr *result = call_method(lookup, type_scalar(SCALAR_FLOAT), is_explicit ? "SampleCmpLevelZero" : "SampleCmp",
-                               ARGS(lookup->sampler, operands[TEX_COORDINATE], operands[TEX_REFERENCE], operands[TEX_OFFSET]));
+    Expr *result =
+        call_method(lookup, type_scalar(SCALAR_FLOAT), is_explicit ? "SampleCmpLevelZero" : "SampleCmp",
+                    ARGS(lookup->sampler, operands[TEX_COORDINATE], operands[TEX_REFERENCE], operands[TEX_OFFSET]));
     result->gradient = !is_explicit;
     return result;
 }
@@ -74,7 +76,10 @@ Expr *lower_sample(Lookup *lookup)
             require_model(lookup->shader, 41, lookup->expr->location, "an array of shadow maps at a given level");
         return compare(lookup);
     }
-    const char *method = operands[TEX_LOD] ? "SampleLevel" : operands[TEX_DDX] ? "SampleGrad" : operands[TEX_BIAS] ? "SampleBias" : "Sample";
+    const char *method = operands[TEX_LOD]    ? "SampleLevel"
+                         : operands[TEX_DDX]  ? "SampleGrad"
+                         : operands[TEX_BIAS] ? "SampleBias"
+                                              : "Sample";
     Expr *result = call_method(lookup, type_vector(SCALAR_FLOAT, 4), method,
                                ARGS(lookup->sampler, operands[TEX_COORDINATE], operands[TEX_BIAS], operands[TEX_LOD],
                                     operands[TEX_DDX], operands[TEX_DDY], operands[TEX_OFFSET]));
@@ -121,13 +126,18 @@ static Expr *nearest_by_gather(Lookup *lookup)
     Expr *corner = make_int(b, 3);
     if (lookup->type->dimension == DIM_CUBE) {
         Expr *direction = make_components(b, lookup_operand(lookup, TEX_COORDINATE), 0, 3);
-        Expr *high = make_native(lookup->shader, b, type_vector(SCALAR_INT, 2), "int2(frac(glsl_cube_face($0) * $1) < 0.5f)", ARGS(direction, size));
-        corner = emit_cheap(b, "corner", make_native(lookup->shader, b, type_scalar(SCALAR_INT), "($0.y != 0 ? $0.x : 3 - $0.x)", ARGS(high)));
+        Expr *high = make_native(lookup->shader, b, type_vector(SCALAR_INT, 2),
+                                 "int2(frac(glsl_cube_face($0) * $1) < 0.5f)", ARGS(direction, size));
+        corner = emit_cheap(
+            b, "corner",
+            make_native(lookup->shader, b, type_scalar(SCALAR_INT), "($0.y != 0 ? $0.x : 3 - $0.x)", ARGS(high)));
     } else {
         Expr *position = make_components(b, lookup_operand(lookup, TEX_COORDINATE), 0, 2);
-        Expr *snapped = make_native(lookup->shader, b, position->type, "((floor($0 * $1) + 1.0f) / $1)", ARGS(position, size));
+        Expr *snapped =
+            make_native(lookup->shader, b, position->type, "((floor($0 * $1) + 1.0f) / $1)", ARGS(position, size));
         lookup->operands[TEX_COORDINATE] =
-            lookup->type->arrayed ? join_vectors(b, snapped, make_part(b, lookup_operand(lookup, TEX_COORDINATE), 2)) : snapped;
+            lookup->type->arrayed ? join_vectors(b, snapped, make_part(b, lookup_operand(lookup, TEX_COORDINATE), 2))
+                                  : snapped;
     }
     Expr *texel = make_expr(b, EXPR_CONSTRUCT, type_vector(lookup->type->scalar, 4), 4, NULL);
     for (unsigned i = 0; i < 4; i++) {
@@ -155,7 +165,9 @@ static Expr *nearest_level(Lookup *lookup)
         level = operands[TEX_BIAS] ? make_binary(b, OP_ADD, level, operands[TEX_BIAS]) : level;
     }
     Expr *levels = make_part(b, query_dimensions(lookup, NULL), size_count(lookup->type));
-    return emit_cheap(b, "level", make_native(lookup->shader, b, type_scalar(SCALAR_INT), "clamp(int(ceil($0 - 0.5f)), 0, int($1) - 1)", ARGS(level, levels)));
+    return emit_cheap(b, "level",
+                      make_native(lookup->shader, b, type_scalar(SCALAR_INT),
+                                  "clamp(int(ceil($0 - 0.5f)), 0, int($1) - 1)", ARGS(level, levels)));
 }
 
 static Expr *nearest_by_load(Lookup *lookup)
@@ -167,10 +179,14 @@ static Expr *nearest_by_load(Lookup *lookup)
     Expr *position = make_binary(b, OP_MUL, make_components(b, lookup_operand(lookup, TEX_COORDINATE), 0, count), size);
     if (lookup->operands[TEX_OFFSET])
         position = make_binary(b, OP_ADD, position, make_convert(b, lookup->operands[TEX_OFFSET], SCALAR_FLOAT));
-    Expr *texel = make_native(lookup->shader, b, type_vector(SCALAR_INT, count), "$I(glsl_mod(floor($0) + 0.5f, $1))", ARGS(position, expr_clone(b, size)));
+    Expr *texel = make_native(lookup->shader, b, type_vector(SCALAR_INT, count), "$I(glsl_mod(floor($0) + 0.5f, $1))",
+                              ARGS(position, expr_clone(b, size)));
     if (lookup->type->arrayed) {
-        Expr *layer = make_part(b, lookup_operand(lookup, TEX_COORDINATE), count), *layers = make_part(b, expr_clone(b, dimensions), count);
-        texel = join_vectors(b, texel, make_native(lookup->shader, b, type_scalar(SCALAR_INT), "clamp(int(floor($0 + 0.5f)), 0, int($1) - 1)", ARGS(layer, layers)));
+        Expr *layer = make_part(b, lookup_operand(lookup, TEX_COORDINATE), count),
+             *layers = make_part(b, expr_clone(b, dimensions), count);
+        texel = join_vectors(b, texel,
+                             make_native(lookup->shader, b, type_scalar(SCALAR_INT),
+                                         "clamp(int(floor($0 + 0.5f)), 0, int($1) - 1)", ARGS(layer, layers)));
     }
     return load_texel(lookup, texel, level);
 }
@@ -185,13 +201,16 @@ Expr *lower_integer_sample(Lookup *lookup)
     bool chooses_level = !at_base && (operands[TEX_LOD] || operands[TEX_BIAS] || operands[TEX_DDX]);
     if (dimension == DIM_CUBE)
         require_model(lookup->shader, 50, location, "sampling an integer cube map");
-    if (dimension == DIM_CUBE || (dimension != DIM_1D && dimension != DIM_3D && !chooses_level && lookup->shader->target->model >= 50)) {
+    if (dimension == DIM_CUBE ||
+        (dimension != DIM_1D && dimension != DIM_3D && !chooses_level && lookup->shader->target->model >= 50)) {
         if (!at_base)
-            warn_once(lookup->shader, "integer_texture", location, "Direct3D cannot sample integers; this reads the nearest texel of level 0");
+            warn_once(lookup->shader, "integer_texture", location,
+                      "Direct3D cannot sample integers; this reads the nearest texel of level 0");
         return nearest_by_gather(lookup);
     }
-    warn_once(lookup->shader, "integer_texture", location,
-              "Direct3D cannot sample integers; this reads the nearest texel of the nearest level, and repeats at the edges");
+    warn_once(
+        lookup->shader, "integer_texture", location,
+        "Direct3D cannot sample integers; this reads the nearest texel of the nearest level, and repeats at the edges");
     return nearest_by_load(lookup);
 }
 
@@ -202,18 +221,27 @@ Expr *lower_model_3_sample(Lookup *lookup)
     Expr **operands = lookup->operands;
     const Type *type = lookup->type;
     if (type->dimension > DIM_CUBE || type->arrayed || type->scalar != SCALAR_FLOAT || operands[TEX_OFFSET] ||
-        (operands[TEX_REFERENCE] && type->dimension == DIM_CUBE) || (operands[TEX_DDX] && lookup->shader->module->stage != STAGE_FRAG))
-        require_model(lookup->shader, 40, lookup->expr->location, arena_printf(b->arena, "this lookup in a %s", type_glsl_name(b->arena, type)));
+        (operands[TEX_REFERENCE] && type->dimension == DIM_CUBE) ||
+        (operands[TEX_DDX] && lookup->shader->module->stage != STAGE_FRAG))
+        require_model(lookup->shader, 40, lookup->expr->location,
+                      arena_printf(b->arena, "this lookup in a %s", type_glsl_name(b->arena, type)));
     Expr *coordinate = operands[TEX_COORDINATE], *level = operands[TEX_LOD] ? operands[TEX_LOD] : operands[TEX_BIAS];
     /* A depth texture compares with the third coordinate. */
     if (level || operands[TEX_REFERENCE]) {
         while (coordinate->type->rows < 3)
-            coordinate = join_vectors(b, coordinate, coordinate->type->rows == 2 && operands[TEX_REFERENCE] ? operands[TEX_REFERENCE] : make_float(b, 0));
+            coordinate = join_vectors(b, coordinate,
+                                      coordinate->type->rows == 2 && operands[TEX_REFERENCE] ? operands[TEX_REFERENCE]
+                                                                                             : make_float(b, 0));
         coordinate = join_vectors(b, coordinate, level ? level : make_float(b, 1));
     }
-    const char *form = operands[TEX_LOD] ? "lod" : operands[TEX_BIAS] ? "bias" : operands[TEX_REFERENCE] ? "proj" : operands[TEX_DDX] ? "grad" : "";
+    const char *form = operands[TEX_LOD]         ? "lod"
+                       : operands[TEX_BIAS]      ? "bias"
+                       : operands[TEX_REFERENCE] ? "proj"
+                       : operands[TEX_DDX]       ? "grad"
+                                                 : "";
     bool has_gradients = operands[TEX_DDX] && !operands[TEX_REFERENCE];
-    const char *text = arena_printf(b->arena, "tex%s%s($0, $1%s)", shapes[type->dimension], form, has_gradients ? ", $2, $3" : "");
+    const char *text =
+        arena_printf(b->arena, "tex%s%s($0, $1%s)", shapes[type->dimension], form, has_gradients ? ", $2, $3" : "");
     Expr *args[] = {lookup->texture, coordinate, operands[TEX_DDX], operands[TEX_DDY]};
     Expr *result = make_native(lookup->shader, b, type_vector(SCALAR_FLOAT, 4), text, has_gradients ? 4 : 2, args);
     result->gradient = !operands[TEX_LOD] && !has_gradients;

@@ -64,7 +64,7 @@ static void lower_subgroup(Walker *walker, Expr *call)
     require_model(shader, 60, call->location, name);
     const char *text = subgroup_text(shader, call);
     if (!text)
-        refuse(shader, call->location, "this form of %s has no wave intrinsic", name);
+        unsupported(shader, call->location, "this form of %s has no wave intrinsic", name);
     replace_expr(call, make_native(shader, &walker->builder, call->type, text, call->arg_count, call->args));
     call->op = OP_NATIVE_EFFECT;
 }

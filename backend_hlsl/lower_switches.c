@@ -62,7 +62,8 @@ static SwitchCase *merge_chain(const Builder *b, Stmt *stmt, unsigned first, uns
         merged->is_default |= each->is_default;
         if (!each->body.first)
             continue;
-        Builder inside = i == end ? at : builder_inside(b, emit(&at, STMT_IF, enters_between(b, stmt, first, i, end))->body);
+        Builder inside =
+            i == end ? at : builder_inside(b, emit(&at, STMT_IF, enters_between(b, stmt, first, i, end))->body);
         emit_block_moved(&inside, &each->body);
     }
     if (!merged->body.last || !stmt_is_jump(merged->body.last))

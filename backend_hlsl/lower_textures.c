@@ -5,7 +5,8 @@
 
 Expr *lookup_operand(Lookup *lookup, TextureOperand operand)
 {
-    lookup->operands[operand] = emit_cheap(lookup->b, operand == TEX_COORDINATE ? "coordinate" : "operand", lookup->operands[operand]);
+    lookup->operands[operand] =
+        emit_cheap(lookup->b, operand == TEX_COORDINATE ? "coordinate" : "operand", lookup->operands[operand]);
     return expr_clone(lookup->b, lookup->operands[operand]);
 }
 
@@ -39,13 +40,15 @@ Expr *adjust_coordinate(Lookup *lookup, Op op, Expr *amount)
     if (!lookup->type->arrayed)
         return make_binary(b, op, lookup->operands[TEX_COORDINATE], amount);
     Expr *position = make_components(b, lookup_operand(lookup, TEX_COORDINATE), 0, count);
-    return join_vectors(b, make_binary(b, op, position, amount), make_part(b, lookup_operand(lookup, TEX_COORDINATE), count));
+    return join_vectors(b, make_binary(b, op, position, amount),
+                        make_part(b, lookup_operand(lookup, TEX_COORDINATE), count));
 }
 
 unsigned size_count(const Type *texture)
 {
     bool is_cube = texture->dimension == DIM_CUBE;
-    return (is_cube ? 2 : type_coordinate_count(texture)) + (texture->arrayed || (is_cube && texture->kind == TYPE_IMAGE));
+    return (is_cube ? 2 : type_coordinate_count(texture)) +
+           (texture->arrayed || (is_cube && texture->kind == TYPE_IMAGE));
 }
 
 static bool has_levels(const Type *texture)
@@ -73,7 +76,8 @@ Expr *load_texel(const Lookup *lookup, Expr *coordinate, Expr *level)
     const Builder *b = lookup->b;
     if (has_levels(lookup->type))
         coordinate = join_vectors(b, coordinate, level ? level : make_int(b, 0));
-    return call_method(lookup, type_vector(lookup->type->scalar, 4), "Load", ARGS(coordinate, lookup->operands[TEX_SAMPLE]));
+    return call_method(lookup, type_vector(lookup->type->scalar, 4), "Load",
+                       ARGS(coordinate, lookup->operands[TEX_SAMPLE]));
 }
 
 static Expr *lower_size(const Lookup *lookup)
@@ -91,7 +95,8 @@ static Expr *lower_image_load(const Lookup *lookup)
     if (lookup->type->kind != TYPE_IMAGE)
         return load_texel(lookup, coordinate, NULL);
     unsigned count = image_components(lookup->type);
-    Expr *texel = make_native(lookup->shader, b, type_vector(lookup->type->scalar, count), "$0[$1]", ARGS(lookup->texture, coordinate));
+    Expr *texel = make_native(lookup->shader, b, type_vector(lookup->type->scalar, count), "$0[$1]",
+                              ARGS(lookup->texture, coordinate));
     if (count == 4)
         return texel;
     Expr *rest = make_zero(b, type_vector(lookup->type->scalar, 4 - count));
@@ -102,7 +107,8 @@ static Expr *lower_image_load(const Lookup *lookup)
 static Expr *lower_image_store(const Lookup *lookup)
 {
     Expr *value = make_components(lookup->b, lookup->operands[TEX_VALUE], 0, image_components(lookup->type));
-    Expr *store = make_native(lookup->shader, lookup->b, type_void(), "$0[$1] = $2", ARGS(lookup->texture, lookup->operands[TEX_COORDINATE], value));
+    Expr *store = make_native(lookup->shader, lookup->b, type_void(), "$0[$1] = $2",
+                              ARGS(lookup->texture, lookup->operands[TEX_COORDINATE], value));
     store->op = OP_NATIVE_EFFECT;
     return store;
 }
@@ -111,11 +117,14 @@ static Expr *lower_level_query(Lookup *lookup)
 {
     require_model(lookup->shader, 41, lookup->expr->location, "textureQueryLod");
     if (lookup->sampler->type->shadow)
-        refuse(lookup->shader, lookup->expr->location, "textureQueryLod on a shadow sampler has no counterpart in HLSL");
+        unsupported(lookup->shader, lookup->expr->location,
+                    "textureQueryLod on a shadow sampler has no counterpart in HLSL");
     Expr *levels[2];
     for (int i = 0; i < 2; i++) {
-        Expr *position = make_components(lookup->b, lookup_operand(lookup, TEX_COORDINATE), 0, type_coordinate_count(lookup->type));
-        levels[i] = call_method(lookup, type_scalar(SCALAR_FLOAT), i ? "CalculateLevelOfDetailUnclamped" : "CalculateLevelOfDetail",
+        Expr *position =
+            make_components(lookup->b, lookup_operand(lookup, TEX_COORDINATE), 0, type_coordinate_count(lookup->type));
+        levels[i] = call_method(lookup, type_scalar(SCALAR_FLOAT),
+                                i ? "CalculateLevelOfDetailUnclamped" : "CalculateLevelOfDetail",
                                 ARGS(lookup->sampler, position));
         levels[i]->gradient = true;
     }
@@ -130,7 +139,8 @@ static void project(Lookup *lookup)
     Expr *position = make_components(b, lookup->operands[TEX_COORDINATE], 0, type_coordinate_count(lookup->type));
     lookup->operands[TEX_COORDINATE] = make_binary(b, OP_DIV, position, divisor);
     if (lookup->operands[TEX_REFERENCE])
-        lookup->operands[TEX_REFERENCE] = make_binary(b, OP_DIV, lookup->operands[TEX_REFERENCE], expr_clone(b, divisor));
+        lookup->operands[TEX_REFERENCE] =
+            make_binary(b, OP_DIV, lookup->operands[TEX_REFERENCE], expr_clone(b, divisor));
 }
 
 static Expr *lower_lookup(Lookup *lookup)
@@ -159,7 +169,8 @@ static Expr *lower_lookup(Lookup *lookup)
     case OP_IMAGE_STORE:
         return lower_image_store(lookup);
     default:
-        return make_convert(b, make_part(b, query_dimensions(lookup, NULL), size_count(lookup->type)), expr->type->scalar);
+        return make_convert(b, make_part(b, query_dimensions(lookup, NULL), size_count(lookup->type)),
+                            expr->type->scalar);
     }
 }
 
@@ -174,7 +185,7 @@ static void check_texture(const Lookup *lookup)
     if (type->multisampled)
         require_model(lookup->shader, 41, location, "a multisampled texture");
     if (type->multisampled && type->kind == TYPE_IMAGE)
-        refuse(lookup->shader, location, "Direct3D has no writable multisampled images");
+        unsupported(lookup->shader, location, "Direct3D has no writable multisampled images");
 }
 
 static void lower_expr(Walker *walker, Expr *expr)
@@ -222,7 +233,8 @@ static void count_cubes(Walker *walker, Expr *expr)
 void lower_textures(Shader *shader)
 {
     FOR_EACH (variable, shader->module->globals)
-        if (variable->used && type_innermost(variable->type)->kind == TYPE_IMAGE && type_innermost(variable->type)->dimension == DIM_CUBE) {
+        if (variable->used && type_innermost(variable->type)->kind == TYPE_IMAGE &&
+            type_innermost(variable->type)->dimension == DIM_CUBE) {
             visit_exprs(shader->module, count_cubes, NULL);
             break;
         }

@@ -37,16 +37,19 @@ static const char RESERVED[] =
     "IsHelperLane NonUniformResourceIndex ";
 
 /* FXC reads these in any case. */
-static const char *const CASELESS[] = {"asm",       "decl",        "pass",      "technique", "texture",   "texture1d",
-                                       "texture2d", "texture3d",   "texturecube", "sampler", "pixelshader", "vertexshader",
-                                       "string",    "dword",       "float",     "vector",    "matrix"};
-static const char *const FAMILIES[] = {"Texture1D", "Texture2D", "Texture3D", "TextureCube", "RWTexture", "RasterizerOrdered",
-                                       "FeedbackTexture", "Interlocked", "WaveActive", "WavePrefix", "WaveRead", "WaveGet",
-                                       "WaveIs", "QuadRead", "EvaluateAttribute", "tex1D", "tex2D", "tex3D", "texCUBE",
-                                       "sampler1D", "sampler2D", "sampler3D", "RAY_FLAG_", HELPER_PREFIX};
-static const char *const SCALARS[] = {"bool",      "int",        "uint",      "dword",     "half",      "float",    "double",
-                                      "min16float", "min10float", "min16int",  "min12int",  "min16uint", "int16_t",  "uint16_t",
-                                      "int32_t",   "uint32_t",   "int64_t",   "uint64_t",  "float16_t", "float32_t", "float64_t"};
+static const char *const CASELESS[] = {"asm",         "decl",         "pass",      "technique",   "texture",
+                                       "texture1d",   "texture2d",    "texture3d", "texturecube", "sampler",
+                                       "pixelshader", "vertexshader", "string",    "dword",       "float",
+                                       "vector",      "matrix"};
+static const char *const FAMILIES[] = {
+    "Texture1D",       "Texture2D",   "Texture3D",         "TextureCube", "RWTexture", "RasterizerOrdered",
+    "FeedbackTexture", "Interlocked", "WaveActive",        "WavePrefix",  "WaveRead",  "WaveGet",
+    "WaveIs",          "QuadRead",    "EvaluateAttribute", "tex1D",       "tex2D",     "tex3D",
+    "texCUBE",         "sampler1D",   "sampler2D",         "sampler3D",   "RAY_FLAG_", HELPER_PREFIX};
+static const char *const SCALARS[] = {"bool",      "int",        "uint",       "dword",    "half",     "float",
+                                      "double",    "min16float", "min10float", "min16int", "min12int", "min16uint",
+                                      "int16_t",   "uint16_t",   "int32_t",    "uint32_t", "int64_t",  "uint64_t",
+                                      "float16_t", "float32_t",  "float64_t"};
 
 static bool has_prefix(const char *name, const char *prefix)
 {

@@ -52,9 +52,9 @@ static void bring_helpers(Shader *shader, const char *text, const Type *type);
 static void bring_helper(Shader *shader, const Helper *helper, const Type *type)
 {
     bool repeats = helper->by_component && type->rows > 1;
-    const char *key = strchr(helper->text, '$') || repeats
-                          ? arena_printf(shader->arena, "%s %d %u %u", helper->name, type->scalar, type->columns, type->rows)
-                          : helper->name;
+    const char *key = strchr(helper->text, '$') || repeats ? arena_printf(shader->arena, "%s %d %u %u", helper->name,
+                                                                          type->scalar, type->columns, type->rows)
+                                                           : helper->name;
     if (map_get(&shader->helper_set, key))
         return;
     map_put(shader->arena, &shader->helper_set, key, key);

@@ -68,7 +68,8 @@ static bool carries_builtin(const Link *link, unsigned row)
         return link->feeds_rasterizer && used_builtin(link->reader, STORAGE_INPUT, read);
     if (!strcmp(written, "gl_PointSize") && link->feeds_rasterizer && is_fed_back(link->target, written))
         return true;
-    return read && (!link->reader || used_builtin(link->reader, STORAGE_INPUT, read) || is_fed_back(link->target, written));
+    return read &&
+           (!link->reader || used_builtin(link->reader, STORAGE_INPUT, read) || is_fed_back(link->target, written));
 }
 
 static unsigned builtin_rank(const Link *link, const Variable *variable)
@@ -110,9 +111,14 @@ static void gather(Placer *placer, Shader *shader, Storage storage)
         if (variable_is_builtin(variable) && !rank)
             continue;
         const InterfaceBlock *block = rank ? NULL : variable->block;
-        const char *key = rank ? BUILTINS[rank - 1].written : block ? arena_printf(placer->arena, "%s.%s", block->name, variable->name) : variable->name;
+        const char *key = rank    ? BUILTINS[rank - 1].written
+                          : block ? arena_printf(placer->arena, "%s.%s", block->name, variable->name)
+                                  : variable->name;
         const Type *type = vertex_type(shader, variable);
-        Port port = {variable, block && block->instance_name ? key : variable->name, type, 0,
+        Port port = {variable,
+                     block && block->instance_name ? key : variable->name,
+                     type,
+                     0,
                      variable->component == UNSET ? 0 : (unsigned)variable->component,
                      rank && type->kind == TYPE_ARRAY && type_is_scalar(type->element)};
         Varying varying = {shader, port, key, rank ? UNSET : declared_location(shader, variable), rank};
@@ -136,7 +142,8 @@ static void take(Placer *placer, Varying *varying, unsigned location)
 {
     unsigned end = location + locations_of(varying);
     if (location >= MAX_LOCATIONS || end >= MAX_LOCATIONS)
-        refuse(varying->shader, varying->port.variable->declared_at, "%s needs more registers than Direct3D has between stages", varying->key);
+        unsupported(varying->shader, varying->port.variable->declared_at,
+                    "%s needs more registers than Direct3D has between stages", varying->key);
     varying->location = (int)location;
     varying->port.location = location;
     memset(placer->taken + location, true, end - location);
@@ -186,23 +193,28 @@ static void mark_cells(Placer *placer, const Varying *varying)
     const Link *link = placer->link;
     const Variable *variable = varying->port.variable;
     bool is_read = variable->storage == STORAGE_INPUT;
-    bool is_needed = !link->writer || !link->reader || (is_read ? variable->used : is_fed_back(link->target, varying->port.name));
+    bool is_needed =
+        !link->writer || !link->reader || (is_read ? variable->used : is_fed_back(link->target, varying->port.name));
     Builder b = builder_at_end(varying->shader->module, NULL);
     Leaves leaves = port_leaves(&b, &varying->port, NULL);
     FOR_EACH (leaf, leaves)
-        for (CellUse *use = placer->uses + leaf.first_cell; use < placer->uses + leaf.first_cell + leaf.cell_count; use++) {
+        for (CellUse *use = placer->uses + leaf.first_cell; use < placer->uses + leaf.first_cell + leaf.cell_count;
+             use++) {
             if (!use->variable || is_read)
-                *use = (CellUse){variable, link->target->model < 40 ? SCALAR_FLOAT : cell_scalar(leaf.type->scalar), use->is_needed};
+                *use = (CellUse){variable, link->target->model < 40 ? SCALAR_FLOAT : cell_scalar(leaf.type->scalar),
+                                 use->is_needed};
             use->is_needed |= is_needed;
         }
     PUSH(placer->arena, (is_read ? link->read : link->written)->ports, varying->port);
-    if (is_read && variable->used && link->feeds_rasterizer && variable->interpolation == INTERPOLATE_FLAT && !link->target->vulkan)
+    if (is_read && variable->used && link->feeds_rasterizer && variable->interpolation == INTERPOLATE_FLAT &&
+        !link->target->vulkan)
         add_need(varying->shader, NEED_LAST_PROVOKING_VERTEX, variable->declared_at);
 }
 
 static const char *interpolation_of(const Placer *placer, const CellUse *use)
 {
-    static const char *const modes[2][3] = {{NULL, "centroid", "sample"}, {"noperspective", "noperspective centroid", "noperspective sample"}};
+    static const char *const modes[2][3] = {{NULL, "centroid", "sample"},
+                                            {"noperspective", "noperspective centroid", "noperspective sample"}};
     const Link *link = placer->link;
     const Variable *variable = use->variable;
     if (!link->feeds_rasterizer || !variable)
@@ -233,8 +245,12 @@ static void add_register(const Placer *placer, const unsigned *cells, unsigned c
     }
     if (!first && placer->link->target->model < 40)
         return;
-    Element element = {placer->link->is_patch ? "PATCH" : "TEXCOORD", (int)index, first ? interpolation_of(placer, first) : NULL};
-    add_element(placer->arena, signature, !first ? "unused" : signature->is_packed ? "packed" : first->variable->name,
+    Element element = {placer->link->is_patch ? "PATCH" : "TEXCOORD", (int)index,
+                       first ? interpolation_of(placer, first) : NULL};
+    add_element(placer->arena, signature,
+                !first                 ? "unused"
+                : signature->is_packed ? "packed"
+                                       : first->variable->name,
                 type_vector(scalar, CELLS_PER_LOCATION), element);
 }
 
@@ -264,9 +280,12 @@ static unsigned register_limit(const Link *link, unsigned other_registers, unsig
     const Module *writer = link->writer ? link->writer->module : NULL;
     bool is_geometry = writer && writer->stage == STAGE_GEOM;
     /* A pixel shader's own system values take one more. */
-    bool has_more = used_builtin(link->reader, STORAGE_INPUT, "gl_FrontFacing") || used_builtin(link->reader, STORAGE_INPUT, "gl_SampleID");
+    bool has_more = used_builtin(link->reader, STORAGE_INPUT, "gl_FrontFacing") ||
+                    used_builtin(link->reader, STORAGE_INPUT, "gl_SampleID");
     unsigned limit = (model == 40 && !is_geometry ? 16 : 32) - other_registers - has_more;
-    unsigned components = is_geometry && writer->layout.output_vertices ? MAX_GEOMETRY_COMPONENTS / writer->layout.output_vertices : MAX_GEOMETRY_COMPONENTS;
+    unsigned components = is_geometry && writer->layout.output_vertices
+                              ? MAX_GEOMETRY_COMPONENTS / writer->layout.output_vertices
+                              : MAX_GEOMETRY_COMPONENTS;
     unsigned fitting = components > other_components ? (components - other_components) / CELLS_PER_LOCATION : 0;
     return fitting < limit ? fitting : limit;
 }
@@ -293,8 +312,9 @@ void place_varyings(Link *link, unsigned other_registers, unsigned other_compone
     if (registers <= limit)
         return;
     const Shader *shader = link->writer ? link->writer : link->reader;
-    const char *feature = arena_printf(placer.arena, "passing %u registers of varyings, where there is room for %u,", registers, limit);
+    const char *feature =
+        arena_printf(placer.arena, "passing %u registers of varyings, where there is room for %u,", registers, limit);
     if (registers + other_registers <= 32)
         require_model(shader, link->target->model < 40 ? 40 : 41, shader->module->entry->location, feature);
-    refuse(shader, shader->module->entry->location, "%s is past Direct3D's limits", feature);
+    unsupported(shader, shader->module->entry->location, "%s is past Direct3D's limits", feature);
 }

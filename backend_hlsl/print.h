@@ -19,7 +19,7 @@ typedef struct Printer {
     Scope scope;
     const char **variables, **functions; /* names, by id */
     Map structs;                         /* StructInfo by Type */
-    Map last_mentions; /* by local Variable: a Stmt */
+    Map last_mentions;                   /* by local Variable: a Stmt */
     unsigned depth;
     Location line; /* of the last #line */
 } Printer;

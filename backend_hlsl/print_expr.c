@@ -59,7 +59,9 @@ static bool is_splat(const Expr *expr)
 {
     if (!type_is_vector(expr->type))
         return false;
-    return expr->kind == EXPR_CONSTANT ? is_uniform_constant(expr) : expr->kind == EXPR_CONSTRUCT && expr->arg_count == 1 && type_is_scalar(expr->args[0]->type);
+    return expr->kind == EXPR_CONSTANT
+               ? is_uniform_constant(expr)
+               : expr->kind == EXPR_CONSTRUCT && expr->arg_count == 1 && type_is_scalar(expr->args[0]->type);
 }
 
 static Level operation_level(Op op)
@@ -138,9 +140,12 @@ static void print_native(Printer *printer, const Expr *expr)
     bool reads_bits = !strncmp(rest, "asfloat", 7) || !strncmp(rest, "asuint", 6);
     for (const char *mark; (mark = strchr(rest, '$')); rest = mark + 2) {
         text_append(&printer->text, rest, (size_t)(mark - rest));
-        bool opens = mark > expr->text && (strchr("([", mark[-1]) || (mark > expr->text + 1 && strchr(",=", mark[-2]) && mark[-3] != '=' && mark[-3] != '!'));
+        bool opens = mark > expr->text && (strchr("([", mark[-1]) || (mark > expr->text + 1 && strchr(",=", mark[-2]) &&
+                                                                      mark[-3] != '=' && mark[-3] != '!'));
         bool stands_alone = opens && strchr(",)]", mark[2]);
-        Level lowest = stands_alone ? LEVEL_ANY : mark[2] == '.' || mark[2] == '[' || (mark > expr->text && mark[-1] == '-') ? LEVEL_POSTFIX : LEVEL_PREFIX;
+        Level lowest = stands_alone                                                                 ? LEVEL_ANY
+                       : mark[2] == '.' || mark[2] == '[' || (mark > expr->text && mark[-1] == '-') ? LEVEL_POSTFIX
+                                                                                                    : LEVEL_PREFIX;
         (reads_bits ? print_typed : print_at)(printer, expr->args[mark[1] - '0'], lowest);
     }
     add(printer, rest);
@@ -181,7 +186,8 @@ static void print_operation(Printer *printer, const Expr *expr)
         add(printer, op_spelling(expr->op));
         print_at(printer, expr->args[0], LEVEL_POSTFIX);
     } else {
-        fail(printer->shader->target->context, FAILURE_INTERNAL, expr->location, "%s was not lowered", op_spelling(expr->op));
+        fail(printer->shader->target->context, FAILURE_INTERNAL, expr->location, "%s was not lowered",
+             op_spelling(expr->op));
     }
 }
 
@@ -196,7 +202,8 @@ static void print_access(Printer *printer, const Expr *expr)
     }
     add(printer, ".");
     if (expr->kind == EXPR_MEMBER)
-        add(printer, ((const StructInfo *)map_get_pointer(&printer->structs, expr->args[0]->type))->members[expr->index]);
+        add(printer,
+            ((const StructInfo *)map_get_pointer(&printer->structs, expr->args[0]->type))->members[expr->index]);
     for (unsigned i = 0; expr->kind == EXPR_SWIZZLE && i < expr->type->rows; i++)
         text_append(&printer->text, &"xyzw"[expr->swizzle[i]], 1);
 }

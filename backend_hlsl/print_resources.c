@@ -34,11 +34,14 @@ static void print_constant_buffer(Printer *printer, const Resource *resource, un
     const Shader *shader = printer->shader;
     bool has_braces = shader->target->model >= 40, is_open = false;
     FOR_EACH (variable, shader->module->globals) {
-        const Binding *binding = variable->used && variable->storage == STORAGE_UNIFORM ? binding_of(shader, variable) : NULL;
+        const Binding *binding =
+            variable->used && variable->storage == STORAGE_UNIFORM ? binding_of(shader, variable) : NULL;
         if (!binding || binding->resource != resource || binding->element != element)
             continue;
         if (has_braces && !is_open) {
-            const char *name = resource->is_default ? "Uniforms" : arena_strndup(printer->arena, resource->name, strcspn(resource->name, "["));
+            const char *name = resource->is_default
+                                   ? "Uniforms"
+                                   : arena_strndup(printer->arena, resource->name, strcspn(resource->name, "["));
             text_printf(&printer->text, "cbuffer %s", claim_name(&printer->scope, name));
             print_register(printer, 'b', resource->index + (int)element, resource->space);
             text_add(&printer->text, " {\n");
@@ -58,7 +61,8 @@ void print_resources(Printer *printer)
             print_constant_buffer(printer, resource, i);
     size_t length = printer->text.length;
     FOR_EACH (variable, shader->module->globals) {
-        const Binding *binding = variable->used && variable->storage == STORAGE_UNIFORM ? binding_of(shader, variable) : NULL;
+        const Binding *binding =
+            variable->used && variable->storage == STORAGE_UNIFORM ? binding_of(shader, variable) : NULL;
         if (!binding || binding->resource->kind == RESOURCE_CONSTANTS)
             continue;
         const Resource *resource = binding->resource;

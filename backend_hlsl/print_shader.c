@@ -23,7 +23,8 @@ static void print_globals(Printer *printer)
         bool is_constant = variable->storage == STORAGE_CONSTANT, is_shared = variable->storage == STORAGE_SHARED;
         shared_bytes += is_shared ? packed_size(variable->type) : 0;
         if (shared_bytes > MAX_SHARED_BYTES)
-            refuse(printer->shader, variable->declared_at, "%s takes shared memory past Direct3D's %d bytes", variable->name, MAX_SHARED_BYTES);
+            unsupported(printer->shader, variable->declared_at, "%s takes shared memory past Direct3D's %d bytes",
+                        variable->name, MAX_SHARED_BYTES);
         text_add(&printer->text, is_shared ? "groupshared " : is_constant ? "static const " : "static ");
         print_declarator(printer, variable);
         if (is_constant) {
@@ -44,7 +45,10 @@ const char *print_shader(Shader *shader)
 {
     Module *module = shader->module;
     Arena *arena = shader->arena;
-    Printer printer = {.shader = shader, .arena = arena, .text = {.arena = arena}, .scope = {.arena = arena},
+    Printer printer = {.shader = shader,
+                       .arena = arena,
+                       .text = {.arena = arena},
+                       .scope = {.arena = arena},
                        .variables = NEW_ARRAY(arena, const char *, module->variable_count),
                        .functions = NEW_ARRAY(arena, const char *, module->function_count)};
     mark_used_variables(module);

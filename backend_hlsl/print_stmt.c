@@ -65,7 +65,8 @@ static void print_assignment(Printer *printer, const Stmt *stmt)
         return;
     }
     const Expr *step = value->args[1];
-    if (value->op <= OP_SUB && step->kind == EXPR_CONSTANT && type_is_scalar(value->type) && !scalar_is_float(step->type->scalar) && step->values[0].i == 1) {
+    if (value->op <= OP_SUB && step->kind == EXPR_CONSTANT && type_is_scalar(value->type) &&
+        !scalar_is_float(step->type->scalar) && step->values[0].i == 1) {
         add(printer, value->op == OP_ADD ? "++" : "--");
         return;
     }
@@ -204,14 +205,16 @@ static void print_stmt(Printer *printer, const Stmt *stmt)
 static void note_mention(Walker *walker, Expr *expr)
 {
     if (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_LOCAL)
-        map_put_pointer(walker->builder.arena, &((Printer *)walker->state)->last_mentions, expr->variable, walker->stmt);
+        map_put_pointer(walker->builder.arena, &((Printer *)walker->state)->last_mentions, expr->variable,
+                        walker->stmt);
 }
 
 /* Whether the statement declares the counter of the loop after it, and nothing later names that. */
 static bool starts_loop(const Printer *printer, const Stmt *stmt)
 {
     const Stmt *loop = stmt->next;
-    if (stmt->kind != STMT_DECLARE || !loop || loop->kind != STMT_LOOP || !loop->continuing->first || stmt->target->type->kind != TYPE_NUMERIC)
+    if (stmt->kind != STMT_DECLARE || !loop || loop->kind != STMT_LOOP || !loop->continuing->first ||
+        stmt->target->type->kind != TYPE_NUMERIC)
         return false;
     const Stmt *last = map_get_pointer(&printer->last_mentions, stmt->target->variable);
     return last && last->parent == loop->continuing;
@@ -238,7 +241,8 @@ void print_function(Printer *printer, const Function *function)
 {
     unsigned mark = printer->scope.claimed.count;
     const Spelling *spelling = map_get_pointer(&printer->shader->spellings, function);
-    walk_function(&(Walker){.state = printer, .leave_expr = note_mention}, printer->shader->module, (Function *)function);
+    walk_function(&(Walker){.state = printer, .leave_expr = note_mention}, printer->shader->module,
+                  (Function *)function);
     add(printer, "\n");
     print_line_directive(printer, function->location);
     add(printer, spelling ? spelling->before : "");
@@ -246,7 +250,9 @@ void print_function(Printer *printer, const Function *function)
     text_printf(&printer->text, " %s(", printer->functions[function->id]);
     FOR_EACH (parameter, function->parameters) {
         add(printer, INDEX_OF(parameter) ? ", " : "");
-        add(printer, parameter->direction == DIRECTION_OUT ? "out " : parameter->direction == DIRECTION_INOUT ? "inout " : "");
+        add(printer, parameter->direction == DIRECTION_OUT     ? "out "
+                     : parameter->direction == DIRECTION_INOUT ? "inout "
+                                                               : "");
         print_declarator(printer, parameter);
     }
     add(printer, ")\n");

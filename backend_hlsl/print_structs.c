@@ -50,7 +50,8 @@ static const Signature *signature_of(const Shader *shader, const Type *type)
 static const char *claim_member(const Structs *structs, Scope *scope, const Type *type, const char *wanted)
 {
     for (unsigned i = 0; !scope->claimed.count && i < type->members.count; i++) {
-        const StructInfo *inner = map_get_pointer(&structs->printer->structs, type_innermost(type->members.items[i].type));
+        const StructInfo *inner =
+            map_get_pointer(&structs->printer->structs, type_innermost(type->members.items[i].type));
         if (inner)
             map_put(scope->arena, &scope->taken, inner->name, inner->name);
     }

@@ -23,7 +23,8 @@ Address address_of_index(const Builder *b, Address whole, Expr *index)
     part.dynamic_is_whole_registers =
         is_register_file(whole) && stride % REGISTER_SIZE == 0 && (!whole.dynamic || whole.dynamic_is_whole_registers);
     if (part.dynamic_is_whole_registers)
-        part.dynamic = make_scaled_sum(b, index, stride / REGISTER_SIZE, whole.dynamic ? expr_clone(b, whole.dynamic) : make_int(b, 0));
+        part.dynamic = make_scaled_sum(b, index, stride / REGISTER_SIZE,
+                                       whole.dynamic ? expr_clone(b, whole.dynamic) : make_int(b, 0));
     else
         part.dynamic = make_scaled_sum(b, index, stride, dynamic_bytes(b, whole));
     return part;
@@ -70,7 +71,8 @@ static Expr *load_from_registers(const Builder *b, Address address, unsigned cou
 static bool is_one_access(Place place)
 {
     const Type *type = place.type;
-    return type_is_scalar(type) || (type_is_vector(type) && !place.component_stride && scalar_size(type->scalar) == WORD_SIZE);
+    return type_is_scalar(type) ||
+           (type_is_vector(type) && !place.component_stride && scalar_size(type->scalar) == WORD_SIZE);
 }
 
 static Expr *load_words(Shader *shader, const Builder *b, Address address)
@@ -119,14 +121,16 @@ Expr *load_raw(Shader *shader, const Builder *b, Address address)
 
 void store_raw(Shader *shader, const Builder *b, Address address, Expr *value)
 {
-    static const char *const stores[] = {"$0.Store($1, $2)", "$0.Store2($1, $2)", "$0.Store3($1, $2)", "$0.Store4($1, $2)"};
+    static const char *const stores[] = {"$0.Store($1, $2)", "$0.Store2($1, $2)", "$0.Store3($1, $2)",
+                                         "$0.Store4($1, $2)"};
     const Type *type = address.place.type;
     if (expr_has_effects(value) || !is_one_access(address.place))
         value = emit_cheap(b, "stored", value);
     if (is_one_access(address.place)) {
         const Type *words = type_vector(SCALAR_UINT, type->rows * scalar_size(type->scalar) / WORD_SIZE);
         value = type == words ? value : make_op(b, OP_BITCAST, words, ARGS(value));
-        emit_native(shader, b, stores[words->rows - 1], ARGS(expr_clone(b, address.buffer), byte_offset(b, address), value));
+        emit_native(shader, b, stores[words->rows - 1],
+                    ARGS(expr_clone(b, address.buffer), byte_offset(b, address), value));
         return;
     }
     address = settled(b, address);

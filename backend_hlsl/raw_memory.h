@@ -6,8 +6,8 @@
 #include "backend_hlsl/target.h"
 
 typedef struct Address {
-    Expr *buffer;  /* a byte-address buffer, or an array of uint4 or, on model 3.0, of float4 */
-    Expr *dynamic; /* an int to add to the place's offset, in bytes, or NULL */
+    Expr *buffer;                    /* a byte-address buffer, or an array of uint4 or, on model 3.0, of float4 */
+    Expr *dynamic;                   /* an int to add to the place's offset, in bytes, or NULL */
     bool dynamic_is_whole_registers; /* and then it counts those instead */
     Place place;
 } Address;

@@ -37,7 +37,8 @@ static void set_flag(json_t *entry, const char *key, bool value)
 static const char *element_name(Arena *arena, const char *name, unsigned index)
 {
     const char *mark = strstr(name, "[]");
-    return mark ? arena_printf(arena, "%.*s[%u]%s", (int)(mark - name), name, index, mark + 2) : arena_printf(arena, "%s[%u]", name, index);
+    return mark ? arena_printf(arena, "%.*s[%u]%s", (int)(mark - name), name, index, mark + 2)
+                : arena_printf(arena, "%s[%u]", name, index);
 }
 
 static void append_values(json_t *list, const Expr *value, const Type *type)
@@ -46,7 +47,9 @@ static void append_values(json_t *list, const Expr *value, const Type *type)
         for (unsigned i = 0; i < type->rows; i++) {
             Value each = value->values[i % value->type->rows];
             /* JSON has no infinity. */
-            json_array_append_new(list, !scalar_is_float(type->scalar) ? json_integer(each.i) : isfinite(each.f) ? json_real(each.f) : json_null());
+            json_array_append_new(list, !scalar_is_float(type->scalar) ? json_integer(each.i)
+                                        : isfinite(each.f)             ? json_real(each.f)
+                                                                       : json_null());
         }
     } else if (type_is_scalar(type)) {
         json_array_append_new(list, json_integer(0));
@@ -63,7 +66,9 @@ static void append_member(Members *members, const char *name, Place place, Facts
     Place element = is_array ? place_part(place, 0) : place;
     json_t *entry = json_object();
     json_object_set_new_nocheck(entry, "name", json_string(name));
-    json_object_set_new_nocheck(entry, "type", json_string(type_glsl_name(arena, facts.is_bool ? type_with_scalar(element.type, SCALAR_BOOL) : element.type)));
+    json_object_set_new_nocheck(
+        entry, "type",
+        json_string(type_glsl_name(arena, facts.is_bool ? type_with_scalar(element.type, SCALAR_BOOL) : element.type)));
     set_number(entry, "offset", (int64_t)place.offset);
     if (is_array) {
         set_number(entry, "array_size", place.type->length);
@@ -91,7 +96,8 @@ static void append_members(Members *members, const char *name, Place place, Fact
 {
     Arena *arena = members->target->arena;
     const Type *type = place.type;
-    if (!type_is_aggregate(type) || (type->kind == TYPE_ARRAY && !type_is_aggregate(type->element) && !strstr(name, "[]"))) {
+    if (!type_is_aggregate(type) ||
+        (type->kind == TYPE_ARRAY && !type_is_aggregate(type->element) && !strstr(name, "[]"))) {
         append_member(members, name, place, facts);
         return;
     }
@@ -106,7 +112,9 @@ static void append_members(Members *members, const char *name, Place place, Fact
         inner.initial = facts.initial && facts.initial->kind == EXPR_CONSTRUCT ? facts.initial->args[i] : facts.initial;
         const Member *member = type->kind == TYPE_STRUCT ? &type->members.items[i] : NULL;
         inner.is_bool = member ? member->declared_bool : facts.is_bool;
-        append_members(members, member ? arena_printf(arena, "%s.%s", name, member->name) : element_name(arena, name, i), place_part(place, i), inner);
+        append_members(members,
+                       member ? arena_printf(arena, "%s.%s", name, member->name) : element_name(arena, name, i),
+                       place_part(place, i), inner);
     }
 }
 
@@ -115,13 +123,16 @@ static json_t *reflect_members(const Target *target, const Resource *resource)
     Members members = {target, resource, json_array(), UNSET};
     FOR_EACH (field, resource->fields) {
         members.location = field->declaration->location;
-        append_members(&members, field->name, field->place, (Facts){.initial = field->declaration->initializer, .is_bool = field->declaration->declared_bool});
+        append_members(
+            &members, field->name, field->place,
+            (Facts){.initial = field->declaration->initializer, .is_bool = field->declaration->declared_bool});
     }
     return members.list;
 }
 
 /* `first` is the entry's position among the resource's registers. */
-static json_t *reflect_resource(const Target *target, const Resource *resource, const char *name, const Type *type, int first)
+static json_t *reflect_resource(const Target *target, const Resource *resource, const char *name, const Type *type,
+                                int first)
 {
     json_t *entry = json_object(), *stages = json_array();
     if (resource->kind != RESOURCE_COUNTERS)
@@ -135,7 +146,8 @@ static json_t *reflect_resource(const Target *target, const Resource *resource, 
     set_number(entry, "register", resource->index + first);
     set_number(entry, "sampler_register", resource->has_sampler ? resource->sampler_index + first : UNSET);
     set_number(entry, "space", resource->space);
-    set_number(entry, "binding", resource->binding == UNSET || target->vulkan ? resource->binding : resource->binding + first);
+    set_number(entry, "binding",
+               resource->binding == UNSET || target->vulkan ? resource->binding : resource->binding + first);
     set_number(entry, "set", resource->set);
     set_number(entry, "location", resource->location == UNSET ? UNSET : resource->location + first);
     set_number(entry, "input_attachment", resource->input_attachment);
@@ -153,7 +165,8 @@ static json_t *reflect_resource(const Target *target, const Resource *resource, 
     return entry;
 }
 
-static void append_elements(const Target *target, json_t *list, const Resource *resource, const char *name, const Type *type, int *first)
+static void append_elements(const Target *target, json_t *list, const Resource *resource, const char *name,
+                            const Type *type, int *first)
 {
     bool keeps_array = !resource->fields.count && type->kind == TYPE_ARRAY && type->element->kind != TYPE_ARRAY;
     if (!strstr(name, "[]") && (keeps_array || resource->fields.count || type->kind != TYPE_ARRAY)) {
@@ -167,7 +180,8 @@ static void append_elements(const Target *target, json_t *list, const Resource *
 
 void reflect_resources(const Target *target, json_t *reflection)
 {
-    static const char *const keys[] = {"constant_buffers", "textures", "samplers", "images", "storage_buffers", "atomic_buffers"};
+    static const char *const keys[] = {"constant_buffers", "textures",        "samplers",
+                                       "images",           "storage_buffers", "atomic_buffers"};
     for (ResourceKind kind = 0; kind < RESOURCE_KIND_COUNT; kind++) {
         json_t *list = json_array();
         FOR_EACH (resource, target->resources)

@@ -26,8 +26,9 @@ static void append_ports(const Shader *shader, json_t *list, const Signature *si
             continue;
         const Element *element = &signature->elements.items[cell->element];
         json_t *entry = named_entry(shader->arena, port);
-        json_object_update_new(entry, json_pack("{sssisi}", "semantic", element->semantic, "semantic_index",
-                                                element->index == UNSET ? 0 : element->index, "component", cell->component));
+        json_object_update_new(entry,
+                               json_pack("{sssisi}", "semantic", element->semantic, "semantic_index",
+                                         element->index == UNSET ? 0 : element->index, "component", cell->component));
         if (signature->is_packed)
             json_object_set_new(entry, "packed", json_true());
         if (port->variable->patch)
@@ -47,10 +48,11 @@ json_t *reflect_stage(const Shader *shader)
     append_ports(shader, inputs, shader->inputs);
     append_ports(shader, outputs, shader->outputs);
     append_ports(shader, module->stage == STAGE_TESC ? outputs : inputs, shader->patch);
-    return json_pack("{sosssssssoso}", "hlsl", json_string_nocheck(shader->hlsl), "entry", "main", "profile",
-                     arena_printf(shader->arena, "%cs_%d_%d", letters[module->stage], model / 10, model % 10), "version",
-                     arena_printf(shader->arena, "%d%s", module->version, module->es && module->version > 100 ? " es" : ""),
-                     "inputs", inputs, "outputs", outputs);
+    return json_pack(
+        "{sosssssssoso}", "hlsl", json_string_nocheck(shader->hlsl), "entry", "main", "profile",
+        arena_printf(shader->arena, "%cs_%d_%d", letters[module->stage], model / 10, model % 10), "version",
+        arena_printf(shader->arena, "%d%s", module->version, module->es && module->version > 100 ? " es" : ""),
+        "inputs", inputs, "outputs", outputs);
 }
 
 static json_t *reflect_attributes(const Shader *shader)
@@ -59,7 +61,8 @@ static json_t *reflect_attributes(const Shader *shader)
     for (unsigned i = 0; shader && i < shader->inputs->ports.count; i++) {
         const Port *port = &shader->inputs->ports.items[i];
         json_t *entry = named_entry(shader->arena, port);
-        json_object_update_new(entry, json_pack("{sisssi}", "location", port->location, "semantic", "TEXCOORD", "semantic_index", port->location));
+        json_object_update_new(entry, json_pack("{sisssi}", "location", port->location, "semantic", "TEXCOORD",
+                                                "semantic_index", port->location));
         if (port->component)
             json_object_set_new(entry, "component", json_integer(port->component));
         json_array_append_new(list, entry);
@@ -86,15 +89,18 @@ static json_t *reflect_targets(const Shader *shader)
 static json_t *reflect_specializations(const Target *target)
 {
     json_t *list = json_array();
-    FOR_EACH_SHADER (shader, target)
-        FOR_EACH (constant, shader->module->specializations) {
-            const Type *type = constant.value->type;
-            Value value = constant.value->values[0];
-            json_t *number = type->scalar == SCALAR_BOOL ? json_boolean(value.i) : scalar_is_float(type->scalar) ? json_real(value.f) : json_integer(value.i);
-            json_array_append_new(list, json_pack("{ss*sisssssO*}", "name", constant.name, "id", constant.id, "stage", stage_name(shader->module->stage),
-                                                  "type", type_glsl_name(target->arena, type), "value", number));
-            json_decref(number);
-        }
+    FOR_EACH_SHADER(shader, target)
+    FOR_EACH (constant, shader->module->specializations) {
+        const Type *type = constant.value->type;
+        Value value = constant.value->values[0];
+        json_t *number = type->scalar == SCALAR_BOOL     ? json_boolean(value.i)
+                         : scalar_is_float(type->scalar) ? json_real(value.f)
+                                                         : json_integer(value.i);
+        json_array_append_new(list, json_pack("{ss*sisssssO*}", "name", constant.name, "id", constant.id, "stage",
+                                              stage_name(shader->module->stage), "type",
+                                              type_glsl_name(target->arena, type), "value", number));
+        json_decref(number);
+    }
     return list;
 }
 

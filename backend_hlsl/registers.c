@@ -53,11 +53,12 @@ static void take_requested(const File *file, const Claim *claim)
     const Shader *shader = file->target->stages[resource->first_stage];
     const Claim *clash = find_clash(file, claim, claim->requested, SHARE_BETWEEN_STAGES);
     if (clash)
-        refuse(shader, resource->declared_at, "the option registers puts both %s and %s at %c%d", clash->resource->name,
-               resource->name, file->letter, claim->requested);
+        unsupported(shader, resource->declared_at, "the option registers puts both %s and %s at %c%d",
+                    clash->resource->name, resource->name, file->letter, claim->requested);
     if (claim->requested < file->first || (int64_t)claim->requested + claim->count > file->limit)
-        refuse(shader, resource->declared_at, "the option registers puts %s at %c%d, outside %c%d to %c%d", resource->name,
-               file->letter, claim->requested, file->letter, file->first, file->letter, file->limit - 1);
+        unsupported(shader, resource->declared_at, "the option registers puts %s at %c%d, outside %c%d to %c%d",
+                    resource->name, file->letter, claim->requested, file->letter, file->first, file->letter,
+                    file->limit - 1);
     *claim->index = claim->requested;
 }
 
@@ -93,7 +94,8 @@ static const Claim *allocate(const File *file, Strategy strategy)
 static void add_claims(File *file, Resource *resource)
 {
     const RegisterOverride *override = find_override(file->target, resource);
-    Claim claim = {resource, &resource->index, override ? override->index : UNSET, resource->count ? resource->count : 1, 0};
+    Claim claim = {resource, &resource->index, override ? override->index : UNSET,
+                   resource->count ? resource->count : 1, 0};
     FOR_EACH (other, file->target->resources)
         claim.stages |= other->primary == resource ? other->stages : 0;
     if (register_class(file->target, resource) == file->letter) {
@@ -119,9 +121,10 @@ static void fill_file(File file)
     if (!left_out)
         return;
     const Shader *shader = target->stages[left_out->resource->first_stage];
-    const char *feature = arena_printf(target->arena, "%s, past %d %s,", left_out->resource->name, file.limit, file.title);
+    const char *feature =
+        arena_printf(target->arena, "%s, past %d %s,", left_out->resource->name, file.limit, file.title);
     require_model(shader, 51, left_out->resource->declared_at, feature);
-    refuse(shader, left_out->resource->declared_at, "%s finds no register", feature);
+    unsupported(shader, left_out->resource->declared_at, "%s finds no register", feature);
 }
 
 /* An array with no size fills the rest of its space, so it gets one of its own, above every set. */
@@ -155,8 +158,8 @@ void assign_registers(Target *target)
         resource->space = resource->primary->space;
         if (target->model < 40 && resource->has_sampler)
             resource->sampler_index = resource->index;
-        if (register_class(target, resource) == 'u' &&
-            (resource->stages & ~(1u << STAGE_FRAG | 1u << STAGE_COMP) || resource->index + resource->count > LEVEL_11_0_UAVS))
+        if (register_class(target, resource) == 'u' && (resource->stages & ~(1u << STAGE_FRAG | 1u << STAGE_COMP) ||
+                                                        resource->index + resource->count > LEVEL_11_0_UAVS))
             add_need(target->stages[resource->first_stage], NEED_FEATURE_LEVEL_11_1, resource->declared_at);
     }
 }

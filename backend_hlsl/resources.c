@@ -66,7 +66,8 @@ static bool may_agree(int a, int b)
 static bool same_resource(const Resource *a, const Resource *b)
 {
     if (a->kind != b->kind || a->stages & b->stages || strcmp(a->name, b->name) || a->count != b->count ||
-        !may_agree(a->binding, b->binding) || a->space != b->space || (a->set > 0 ? a->set : 0) != (b->set > 0 ? b->set : 0))
+        !may_agree(a->binding, b->binding) || a->space != b->space ||
+        (a->set > 0 ? a->set : 0) != (b->set > 0 ? b->set : 0))
         return false;
     if (a->fields.count != b->fields.count || (!a->fields.count && !same_types(a->type, b->type)))
         return false;
@@ -83,11 +84,22 @@ static Resource *new_resource(const Shader *shader, ResourceKind kind, const cha
                               unsigned dimensions)
 {
     Resource *resource = NEW(shader->arena, Resource);
-    *resource = (Resource){.kind = kind, .name = name, .type = variable->type, .dimensions = dimensions, .count = 1,
-                           .binding = variable->binding, .set = variable->set, .location = UNSET,
-                           .input_attachment = variable->input_attachment, .stages = 1u << shader->module->stage,
-                           .declared_at = variable->declared_at, .first_stage = shader->module->stage,
-                           .primary = resource, .index = UNSET, .sampler_index = UNSET, .space = UNSET};
+    *resource = (Resource){.kind = kind,
+                           .name = name,
+                           .type = variable->type,
+                           .dimensions = dimensions,
+                           .count = 1,
+                           .binding = variable->binding,
+                           .set = variable->set,
+                           .location = UNSET,
+                           .input_attachment = variable->input_attachment,
+                           .stages = 1u << shader->module->stage,
+                           .declared_at = variable->declared_at,
+                           .first_stage = shader->module->stage,
+                           .primary = resource,
+                           .index = UNSET,
+                           .sampler_index = UNSET,
+                           .space = UNSET};
     const Type *type = variable->type;
     for (unsigned i = 0; i < dimensions; i++, type = type->element)
         resource->count *= type->length;
@@ -146,17 +158,18 @@ static void collect_block(Shader *shader, const InterfaceBlock *block)
         used |= member->used;
     if (!used || (block->storage != STORAGE_UNIFORM && block->storage != STORAGE_BUFFER))
         return;
-    Resource *resource =
-        new_resource(shader, block->storage == STORAGE_BUFFER ? RESOURCE_STORAGE : RESOURCE_CONSTANTS,
-                     with_dimensions(shader->arena, block->name, block->dimensions), block->members.items[0], block->dimensions);
+    Resource *resource = new_resource(shader, block->storage == STORAGE_BUFFER ? RESOURCE_STORAGE : RESOURCE_CONSTANTS,
+                                      with_dimensions(shader->arena, block->name, block->dimensions),
+                                      block->members.items[0], block->dimensions);
     resource->binding = block->binding;
     resource->set = block->set;
     resource->push_constant = block->push_constant;
     resource->declared_at = block->declared_at;
     if (!resource->count && resource->kind == RESOURCE_CONSTANTS)
-        refuse(shader, block->declared_at, "an array of uniform blocks needs a size");
+        unsupported(shader, block->declared_at, "an array of uniform blocks needs a size");
     FOR_EACH (member, block->members) {
-        const char *name = block->instance_name ? arena_printf(shader->arena, "%s.%s", block->name, member->name) : member->name;
+        const char *name =
+            block->instance_name ? arena_printf(shader->arena, "%s.%s", block->name, member->name) : member->name;
         add_field(shader->arena, resource, name, member_place(member), member);
         resource->writable |= block->storage == STORAGE_BUFFER && !member->readonly;
         resource->coherent |= member->coherent;
@@ -172,7 +185,9 @@ static void collect_opaque(Shader *shader, const Variable *variable)
     unsigned dimensions = 0;
     for (; type->kind == TYPE_ARRAY; type = type->element)
         dimensions++;
-    ResourceKind kind = type->kind == TYPE_IMAGE ? RESOURCE_IMAGE : type->kind == TYPE_SAMPLER ? RESOURCE_SAMPLER : RESOURCE_TEXTURE;
+    ResourceKind kind = type->kind == TYPE_IMAGE     ? RESOURCE_IMAGE
+                        : type->kind == TYPE_SAMPLER ? RESOURCE_SAMPLER
+                                                     : RESOURCE_TEXTURE;
     Resource *resource = new_resource(shader, kind, variable->name, variable, dimensions);
     resource->location = variable->location;
     resource->writable = kind == RESOURCE_IMAGE && !variable->readonly;
@@ -189,7 +204,8 @@ static void collect_counter(Shader *shader, const Variable *variable)
         if (known->kind == RESOURCE_COUNTERS && known->binding == binding)
             resource = known;
     if (!resource) {
-        resource = new_resource(shader, RESOURCE_COUNTERS, arena_printf(shader->arena, "counters%d", binding), variable, 0);
+        resource =
+            new_resource(shader, RESOURCE_COUNTERS, arena_printf(shader->arena, "counters%d", binding), variable, 0);
         resource->binding = binding;
         resource->writable = true;
         PUSH(shader->arena, shader->target->resources, resource);
@@ -233,14 +249,14 @@ static void lay_out_loose(Collector *collector)
         bool is_padded = type_is_aggregate(field->place.type) || type_is_matrix(field->place.type);
         loose->size = align_up(field->place.offset + place_size(field->place), is_padded ? REGISTER_SIZE : 1);
     }
-    FOR_EACH_SHADER (shader, collector->target)
-        FOR_EACH (variable, shader->module->globals) {
-            if (!variable->used || variable->storage != STORAGE_UNIFORM || binding_of(shader, variable))
-                continue;
-            Place place = ((const Field *)map_get(&collector->loose_fields, variable->name))->place;
-            place.type = variable->type;
-            set_binding(shader, variable, (Binding){.resource = loose, .place = place});
-        }
+    FOR_EACH_SHADER(shader, collector->target)
+    FOR_EACH (variable, shader->module->globals) {
+        if (!variable->used || variable->storage != STORAGE_UNIFORM || binding_of(shader, variable))
+            continue;
+        Place place = ((const Field *)map_get(&collector->loose_fields, variable->name))->place;
+        place.type = variable->type;
+        set_binding(shader, variable, (Binding){.resource = loose, .place = place});
+    }
     PUSH(collector->target->arena, collector->target->resources, loose);
     Resource **resources = collector->target->resources.items;
     for (unsigned i = collector->target->resources.count - 1; i > 0; i--)
@@ -253,17 +269,19 @@ static void check_size(const Target *target, Resource *buffer)
     buffer->size = align_up(buffer->size, REGISTER_SIZE);
     const Shader *shader = target->stages[buffer->first_stage];
     if (buffer->size > MAX_CONSTANT_BUFFER_SIZE)
-        refuse(shader, buffer->declared_at, "the constant buffer %s is larger than Direct3D's %d bytes", buffer->name,
-               MAX_CONSTANT_BUFFER_SIZE);
+        unsupported(shader, buffer->declared_at, "the constant buffer %s is larger than Direct3D's %d bytes",
+                    buffer->name, MAX_CONSTANT_BUFFER_SIZE);
     unsigned registers = buffer->stages & 1u << STAGE_FRAG ? 224 : 256;
     if (buffer->size > (uint64_t)registers * REGISTER_SIZE)
-        require_model(shader, 40, buffer->declared_at, arena_printf(target->arena, "more than %u registers of uniforms", registers));
+        require_model(shader, 40, buffer->declared_at,
+                      arena_printf(target->arena, "more than %u registers of uniforms", registers));
 }
 
 void collect_resources(Target *target)
 {
     Collector collector = {.target = target};
-    FOR_EACH_SHADER (shader, target) {
+    FOR_EACH_SHADER(shader, target)
+    {
         mark_used_variables(shader->module);
         FOR_EACH (block, shader->module->blocks)
             collect_block(shader, block);

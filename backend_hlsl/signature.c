@@ -44,7 +44,8 @@ unsigned location_count(const Type *type)
 {
     if (is_leaf(type))
         return (cell_count(type) + CELLS_PER_LOCATION - 1) / CELLS_PER_LOCATION;
-    uint64_t count = type->kind == TYPE_STRUCT ? 0 : (uint64_t)type_part_count(type) * location_count(type_part(type, 0));
+    uint64_t count =
+        type->kind == TYPE_STRUCT ? 0 : (uint64_t)type_part_count(type) * location_count(type_part(type, 0));
     FOR_EACH (member, type->members)
         count += location_count(member.type);
     return count < MAX_LOCATIONS ? (unsigned)count : MAX_LOCATIONS;
@@ -55,7 +56,8 @@ Scalar cell_scalar(Scalar scalar)
     return scalar == SCALAR_FLOAT || scalar == SCALAR_INT ? scalar : SCALAR_UINT;
 }
 
-static void add_leaves(const Builder *b, Leaves *leaves, const Port *port, const Type *type, Expr *place, unsigned *cell)
+static void add_leaves(const Builder *b, Leaves *leaves, const Port *port, const Type *type, Expr *place,
+                       unsigned *cell)
 {
     if (is_leaf(type)) {
         PUSH(b->arena, *leaves, (Leaf){type, *cell, cell_count(type), place});
@@ -75,10 +77,12 @@ Leaves port_leaves(const Builder *b, const Port *port, const Expr *place)
 }
 
 /* The components of `record` that hold up to `limit` cells from `first`, as many as lie together; or NULL. */
-static Expr *run_of_cells(const Builder *b, const Signature *signature, const Expr *record, unsigned first, unsigned limit)
+static Expr *run_of_cells(const Builder *b, const Signature *signature, const Expr *record, unsigned first,
+                          unsigned limit)
 {
     const Cell *cells = signature->cells.items;
-    if (first >= signature->cells.count || !cells[first].is_carried || cells[first].element >= signature->elements.count)
+    if (first >= signature->cells.count || !cells[first].is_carried ||
+        cells[first].element >= signature->elements.count)
         return NULL;
     unsigned count = 1;
     while (count < limit && first + count < signature->cells.count && cells[first + count].is_carried &&
@@ -104,12 +108,15 @@ static Leaves narrow_leaves(const Shader *shader, const Builder *b, const Port *
         if (leaf.cell_count == leaf.type->rows)
             PUSH(b->arena, leaves, leaf);
         for (unsigned i = 0; leaf.cell_count > leaf.type->rows && i < leaf.type->rows; i++)
-            PUSH(b->arena, leaves, (Leaf){type_scalar(leaf.type->scalar), leaf.first_cell + 2 * i, 2, make_part(b, expr_clone(b, leaf.place), i)});
+            PUSH(b->arena, leaves,
+                 (Leaf){type_scalar(leaf.type->scalar), leaf.first_cell + 2 * i, 2,
+                        make_part(b, expr_clone(b, leaf.place), i)});
     }
     return leaves;
 }
 
-static void unpack_leaf(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record, Leaf leaf)
+static void unpack_leaf(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+                        Leaf leaf)
 {
     bool is_wide = leaf.cell_count > leaf.type->rows;
     Scalar scalar = is_wide ? SCALAR_UINT : leaf.type->scalar;
@@ -123,7 +130,8 @@ static void unpack_leaf(const Shader *shader, const Builder *b, const Signature 
     }
     if (!is_carried)
         return;
-    Expr *value = count == 1 ? parts[0] : make_expr(b, EXPR_CONSTRUCT, type_vector(scalar, leaf.cell_count), count, parts);
+    Expr *value =
+        count == 1 ? parts[0] : make_expr(b, EXPR_CONSTRUCT, type_vector(scalar, leaf.cell_count), count, parts);
     emit_assign(b, leaf.place, is_wide ? make_op(b, OP_BITCAST, leaf.type, ARGS(value)) : value);
 }
 
@@ -135,12 +143,15 @@ static void pack_leaf(const Shader *shader, const Builder *b, const Signature *s
     for (unsigned done = 0; done < leaf.cell_count;) {
         Expr *run = run_of_cells(b, signature, record, leaf.first_cell + done, leaf.cell_count - done);
         if (run)
-            emit_assign(b, run, recast(shader, b, make_components(b, expr_clone(b, value), done, run->type->rows), run->type->scalar));
+            emit_assign(
+                b, run,
+                recast(shader, b, make_components(b, expr_clone(b, value), done, run->type->rows), run->type->scalar));
         done += run ? run->type->rows : 1;
     }
 }
 
-void emit_unpack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record, const Expr *vertex)
+void emit_unpack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+                 const Expr *vertex)
 {
     FOR_EACH (port, signature->ports) {
         Leaves leaves = port.variable->used ? narrow_leaves(shader, b, &port, vertex) : (Leaves){0};
@@ -149,7 +160,8 @@ void emit_unpack(const Shader *shader, const Builder *b, const Signature *signat
     }
 }
 
-void emit_pack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record, const Expr *vertex)
+void emit_pack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+               const Expr *vertex)
 {
     FOR_EACH (port, signature->ports) {
         Leaves leaves = port.variable->used ? narrow_leaves(shader, b, &port, vertex) : (Leaves){0};

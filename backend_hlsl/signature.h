@@ -58,7 +58,9 @@ Leaves port_leaves(const Builder *b, const Port *port, const Expr *place);
 Scalar cell_scalar(Scalar scalar);
 
 /* Copy between the variables and `record`. `vertex` indexes those that have a dimension for it, or is NULL. */
-void emit_unpack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record, const Expr *vertex);
-void emit_pack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record, const Expr *vertex);
+void emit_unpack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+                 const Expr *vertex);
+void emit_pack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+               const Expr *vertex);
 
 #endif

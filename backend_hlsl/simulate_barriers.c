@@ -17,7 +17,7 @@ static void refuse_inner_barrier(Walker *walker, Stmt *stmt)
 {
     const Shader *shader = walker->state;
     if (is_barrier(stmt) && stmt->parent != &shader->module->entry->body)
-        refuse(shader, stmt->location, "a hull shader cannot have barrier() inside control flow or a function");
+        unsupported(shader, stmt->location, "a hull shader cannot have barrier() inside control flow or a function");
 }
 
 static void find_crossing_locals(Walker *walker, Expr *expr)
@@ -44,10 +44,12 @@ static void run_phase(const Builder *b, Function *phase, Variable *invocation, V
     const Expr *id = loop->continuing->first->target;
     emit_assign(&inside, make_variable(b, invocation), expr_clone(b, id));
     FOR_EACH (variable, kept)
-        emit_assign(&inside, make_variable(b, variable), make_index(b, make_variable(b, arrays[INDEX_OF(variable)]), expr_clone(b, id)));
+        emit_assign(&inside, make_variable(b, variable),
+                    make_index(b, make_variable(b, arrays[INDEX_OF(variable)]), expr_clone(b, id)));
     emit_call(&inside, phase);
     FOR_EACH (variable, kept)
-        emit_assign(&inside, make_index(b, make_variable(b, arrays[INDEX_OF(variable)]), expr_clone(b, id)), make_variable(b, variable));
+        emit_assign(&inside, make_index(b, make_variable(b, arrays[INDEX_OF(variable)]), expr_clone(b, id)),
+                    make_variable(b, variable));
 }
 
 Function *simulate_barriers(Shader *shader, Function *body, Variable *invocation)
@@ -79,8 +81,9 @@ Function *simulate_barriers(Shader *shader, Function *body, Variable *invocation
             PUSH(shader->arena, simulation.kept, variable);
     Variable **arrays = NEW_ARRAY(shader->arena, Variable *, simulation.kept.count);
     FOR_EACH (variable, simulation.kept)
-        arrays[INDEX_OF(variable)] = new_temporary(module, arena_printf(shader->arena, "each_%s", variable->name),
-                                                   type_array(shader->arena, variable->type, module->layout.output_vertices));
+        arrays[INDEX_OF(variable)] =
+            new_temporary(module, arena_printf(shader->arena, "each_%s", variable->name),
+                          type_array(shader->arena, variable->type, module->layout.output_vertices));
     Builder b = builder_at_end(module, &body->body);
     FOR_EACH (phase, phases)
         run_phase(&b, phase, invocation, simulation.kept, arrays);

@@ -68,8 +68,9 @@ static Function *make_copy(const Builder *b, const Expr *call)
         Expr *place = expr_clone(b, place_of(call->args[INDEX_OF(parameter)]));
         for (Expr *access = place; expr_is_access(access); access = access->args[0])
             if (is_variable_index(access))
-                access->args[1] = make_variable(b, add_parameter(b->module, copy, arena_printf(b->arena, "%s_index", parameter->name),
-                                                                 type_scalar(SCALAR_INT), DIRECTION_IN));
+                access->args[1] =
+                    make_variable(b, add_parameter(b->module, copy, arena_printf(b->arena, "%s_index", parameter->name),
+                                                   type_scalar(SCALAR_INT), DIRECTION_IN));
         map_put_pointer(b->arena, &places, parameter, place);
     }
     walk_function(&(Walker){.state = &places, .leave_expr = substitute}, b->module, copy);
@@ -89,7 +90,8 @@ static void specialize_call(Specializer *specializer, const Builder *b, Expr *ca
         }
         arg = place_of(arg);
         if (!expr_root(arg) || expr_root(arg)->storage != STORAGE_UNIFORM)
-            fail(b->module->context, FAILURE_UNSUPPORTED, call->location, "the argument for %s must be a uniform", parameter->name);
+            fail(b->module->context, FAILURE_UNSUPPORTED, call->location, "the argument for %s must be a uniform",
+                 parameter->name);
         describe(&key, arg);
         for (; expr_is_access(arg); arg = arg->args[0])
             if (is_variable_index(arg))

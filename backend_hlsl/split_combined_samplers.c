@@ -18,7 +18,8 @@ static const Type SAMPLERS[2] = {{.kind = TYPE_SAMPLER, .holds_opaque = true},
 
 static bool has_sampler(const Shader *shader, const Type *type)
 {
-    return type->kind == TYPE_COMBINED && !type->multisampled && type->dimension != DIM_BUFFER && shader->target->model >= 40;
+    return type->kind == TYPE_COMBINED && !type->multisampled && type->dimension != DIM_BUFFER &&
+           shader->target->model >= 40;
 }
 
 static const Type *texture_type(const Shader *shader, const Type *type, const Binding *binding)
@@ -54,7 +55,8 @@ static const Halves *split(Splitter *splitter, const Variable *whole)
     Halves *halves = NEW(shader->arena, Halves);
     halves->texture = add_half(shader, whole, whole->name, texture_type(shader, type, binding_of(shader, whole)));
     if (has_sampler(shader, type))
-        halves->sampler = add_half(shader, whole, arena_printf(shader->arena, "%s_sampler", whole->name), &SAMPLERS[type->shadow]);
+        halves->sampler =
+            add_half(shader, whole, arena_printf(shader->arena, "%s_sampler", whole->name), &SAMPLERS[type->shadow]);
     map_put_pointer(shader->arena, &splitter->halves, whole, halves);
     return halves;
 }
@@ -83,14 +85,16 @@ static void note_comparison(Splitter *splitter, const Expr *combine)
     const Variable *sampler = expr_root(combine->args[1]);
     const Type *wanted = &SAMPLERS[combine->type->shadow], *known = map_get_pointer(&splitter->comparisons, sampler);
     if (known && known != wanted)
-        refuse(splitter->shader, combine->location, "the sampler %s both compares and does not; HLSL needs two samplers", sampler->name);
+        unsupported(splitter->shader, combine->location,
+                    "the sampler %s both compares and does not; HLSL needs two samplers", sampler->name);
     map_put_pointer(splitter->shader->arena, &splitter->comparisons, sampler, wanted);
     binding_of(splitter->shader, sampler)->resource->compares = wanted->shadow;
 }
 
 static void find_comparisons(Walker *walker, Expr *expr)
 {
-    if (expr_op_flags(expr) & OP_LOOKUP && expr->op != OP_FETCH && expr->op <= OP_QUERY_LOD && expr_is_op(expr->args[0], OP_COMBINE))
+    if (expr_op_flags(expr) & OP_LOOKUP && expr->op != OP_FETCH && expr->op <= OP_QUERY_LOD &&
+        expr_is_op(expr->args[0], OP_COMBINE))
         note_comparison(walker->state, expr->args[0]);
 }
 
@@ -125,7 +129,9 @@ static void leave_expr(Walker *walker, Expr *expr)
         return;
     const Expr *index = flat_index(b, expr);
     Expr *texture = element_of(b, halves->texture, index);
-    replace_expr(expr, halves->sampler ? make_op(b, OP_COMBINE, expr->type, ARGS(texture, element_of(b, halves->sampler, index))) : texture);
+    replace_expr(expr, halves->sampler
+                           ? make_op(b, OP_COMBINE, expr->type, ARGS(texture, element_of(b, halves->sampler, index)))
+                           : texture);
 }
 
 void split_combined_samplers(Shader *shader)
@@ -141,7 +147,9 @@ void split_combined_samplers(Shader *shader)
         const Halves *halves = split(&splitter, variable);
         const Type *sampler = map_get_pointer(&splitter.comparisons, variable);
         if (sampler)
-            halves->texture->type = variable->type->kind == TYPE_ARRAY ? type_array(shader->arena, sampler, halves->texture->type->length) : sampler;
+            halves->texture->type = variable->type->kind == TYPE_ARRAY
+                                        ? type_array(shader->arena, sampler, halves->texture->type->length)
+                                        : sampler;
     }
     if (!splitter.halves.count)
         return;

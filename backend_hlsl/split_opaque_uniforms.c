@@ -31,8 +31,9 @@ static void split(Splitter *splitter, const Variable *whole)
     }
     Variable **parts = NEW_ARRAY(arena, Variable *, type->members.count);
     FOR_EACH (member, type->members) {
-        Variable *part = new_variable(splitter->shader->module, STORAGE_UNIFORM, arena_printf(arena, "%s.%s", prefix, member.name),
-                                      wrap(arena, whole->type, member.type));
+        Variable *part =
+            new_variable(splitter->shader->module, STORAGE_UNIFORM, arena_printf(arena, "%s.%s", prefix, member.name),
+                         wrap(arena, whole->type, member.type));
         part->declared_at = whole->declared_at;
         parts[INDEX_OF(member)] = part;
     }
@@ -53,7 +54,8 @@ static void redirect(Walker *walker, Expr *expr)
         return;
     Variable **parts = map_get_pointer(&splitter->members, expr_root(expr));
     if (!parts)
-        refuse(splitter->shader, expr->location, "a copy of a struct that holds a sampler has no counterpart in HLSL");
+        unsupported(splitter->shader, expr->location,
+                    "a copy of a struct that holds a sampler has no counterpart in HLSL");
     replace_expr(expr, with_root(&walker->builder, expr->args[0], parts[expr->index]));
 }
 
@@ -61,7 +63,8 @@ static void refuse_store(Walker *walker, Stmt *stmt)
 {
     const Splitter *splitter = walker->state;
     if (stmt->kind == STMT_ASSIGN && expr_root(stmt->target)->storage == STORAGE_UNIFORM)
-        refuse(splitter->shader, stmt->location, "a store into a struct that holds a sampler has no counterpart in HLSL");
+        unsupported(splitter->shader, stmt->location,
+                    "a store into a struct that holds a sampler has no counterpart in HLSL");
 }
 
 void split_opaque_uniforms(Shader *shader)

@@ -37,7 +37,8 @@ const Type *vertex_type(const Shader *shader, const Variable *variable);
 bool is_system_input(const Shader *shader, const Variable *variable);
 /* Gives the function a parameter for each system value that the shader uses, and copies them. */
 void emit_system_inputs(Shader *shader, const Builder *b, Function *function);
-Variable *add_system_parameter(Shader *shader, Function *function, const char *name, const Type *type, const char *semantic);
+Variable *add_system_parameter(Shader *shader, Function *function, const char *name, const Type *type,
+                               const char *semantic);
 /* Copies `count` vertices from the array `records`. */
 void emit_unpack_vertices(Shader *shader, const Builder *b, Variable *records, unsigned count);
 /* The outputs as a new record, with y and depth fixed where this is the last stage. */

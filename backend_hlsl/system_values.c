@@ -66,8 +66,8 @@ static const SystemInput INPUTS[] = {
     {"gl_SubgroupLtMask", ALL, 60, COMPUTED, "glsl_lanes_below(WaveGetLaneIndex())", NULL},
 };
 
-static const char *const SUPPLIED_BY_RUNTIME[] = {"gl_NumWorkGroups", "gl_BaseVertex", "gl_BaseInstance", "gl_DrawID",
-                                                  "gl_NumSamples", "gl_DeviceIndex"};
+static const char *const SUPPLIED_BY_RUNTIME[] = {"gl_NumWorkGroups", "gl_BaseVertex", "gl_BaseInstance",
+                                                  "gl_DrawID",        "gl_NumSamples", "gl_DeviceIndex"};
 
 Variable *used_builtin(const Shader *shader, Storage storage, const char *name)
 {
@@ -83,7 +83,8 @@ void normalize_builtins(Shader *shader)
 {
     static const char *const suffixes[] = {"ARB", "EXT", "OES", "KHR"};
     FOR_EACH (variable, shader->module->globals) {
-        if (!variable_is_builtin(variable) || (variable->storage != STORAGE_INPUT && variable->storage != STORAGE_OUTPUT))
+        if (!variable_is_builtin(variable) ||
+            (variable->storage != STORAGE_INPUT && variable->storage != STORAGE_OUTPUT))
             continue;
         size_t stem = strlen(variable->name) - 3;
         for (size_t i = 0; i < COUNT_OF(suffixes); i++)
@@ -113,7 +114,8 @@ bool is_system_input(const Shader *shader, const Variable *variable)
     return variable_is_builtin(variable) && find_input(shader, variable);
 }
 
-Variable *add_system_parameter(Shader *shader, Function *function, const char *name, const Type *type, const char *semantic)
+Variable *add_system_parameter(Shader *shader, Function *function, const char *name, const Type *type,
+                               const char *semantic)
 {
     FOR_EACH (parameter, function->parameters) {
         const Spelling *spelling = map_get_pointer(&shader->spellings, parameter);
@@ -125,7 +127,8 @@ Variable *add_system_parameter(Shader *shader, Function *function, const char *n
     return parameter;
 }
 
-static Expr *system_value(Shader *shader, const Builder *b, Function *function, const SystemInput *row, const Type *type)
+static Expr *system_value(Shader *shader, const Builder *b, Function *function, const SystemInput *row,
+                          const Type *type)
 {
     Expr *parameter = NULL;
     if (row->semantic)
@@ -134,7 +137,8 @@ static Expr *system_value(Shader *shader, const Builder *b, Function *function, 
     if (row->value)
         return make_native(shader, b, type, row->value, parameter != NULL, &parameter);
     Expr *value = make_convert(b, parameter, type->scalar);
-    return row->base ? make_binary(b, OP_ADD, value, make_variable(b, builtin_uniform(shader, row->base, type))) : value;
+    return row->base ? make_binary(b, OP_ADD, value, make_variable(b, builtin_uniform(shader, row->base, type)))
+                     : value;
 }
 
 /* The inputs whose values the stage's layout fixes. */
@@ -143,7 +147,8 @@ static Expr *derived_value(Shader *shader, const Builder *b, const Variable *var
     const Shader *hull = shader->target->stages[STAGE_TESC];
     const unsigned *size = shader->module->layout.workgroup_size;
     if (!strcmp(variable->name, "gl_PatchVerticesIn"))
-        return make_int(b, shader == hull ? (unsigned)shader->target->options->patch_vertices : hull->module->layout.output_vertices);
+        return make_int(b, shader == hull ? (unsigned)shader->target->options->patch_vertices
+                                          : hull->module->layout.output_vertices);
     if (strcmp(variable->name, "gl_NumSubgroups") != 0)
         return NULL;
     require_model(shader, 60, variable->declared_at, variable->name);
@@ -163,7 +168,8 @@ static bool has_port(const Shader *shader, const Variable *variable)
 /* Their stages' entry points set these, or leave them zero where no stage gives them. */
 static bool is_set_elsewhere(const Variable *variable)
 {
-    static const char *const names[] = {"gl_TessCoord", "gl_InvocationID", "gl_FragCoord", WINDOW_POSITION, "gl_Layer", "gl_ViewportIndex"};
+    static const char *const names[] = {"gl_TessCoord",  "gl_InvocationID", "gl_FragCoord",
+                                        WINDOW_POSITION, "gl_Layer",        "gl_ViewportIndex"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(variable->name, names[i]))
             return true;
@@ -173,7 +179,8 @@ static bool is_set_elsewhere(const Variable *variable)
 void emit_system_inputs(Shader *shader, const Builder *b, Function *function)
 {
     FOR_EACH (variable, shader->module->globals) {
-        if (variable->storage != STORAGE_INPUT || !variable->used || !variable_is_builtin(variable) || has_port(shader, variable))
+        if (variable->storage != STORAGE_INPUT || !variable->used || !variable_is_builtin(variable) ||
+            has_port(shader, variable))
             continue;
         const SystemInput *row = find_input(shader, variable);
         Expr *place = make_variable(b, variable);
@@ -184,7 +191,7 @@ void emit_system_inputs(Shader *shader, const Builder *b, Function *function)
         if (value)
             emit_assign(b, place, value);
         else if (!is_set_elsewhere(variable))
-            refuse(shader, variable->declared_at, "%s has no counterpart in Direct3D", variable->name);
+            unsupported(shader, variable->declared_at, "%s has no counterpart in Direct3D", variable->name);
         if (!strcmp(variable->name, "gl_PointCoord"))
             add_need(shader, NEED_POINT_COORD, variable->declared_at);
     }

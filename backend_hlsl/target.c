@@ -19,7 +19,7 @@ Shader *new_shader(Target *target, Module *module)
     return shader;
 }
 
-void refuse(const Shader *shader, Location location, const char *format, ...)
+void unsupported(const Shader *shader, Location location, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -34,8 +34,8 @@ void require_model(const Shader *shader, int model, Location location, const cha
 {
     int given = shader->target->model;
     if (given < model)
-        refuse(shader, location, "%s needs shader model %d.%d, and the request is for %d.%d", feature, model / 10,
-               model % 10, given / 10, given % 10);
+        unsupported(shader, location, "%s needs shader model %d.%d, and the request is for %d.%d", feature, model / 10,
+                    model % 10, given / 10, given % 10);
 }
 
 void warn_once(const Shader *shader, const char *code, Location location, const char *message)

@@ -55,14 +55,14 @@ struct Target {
     Map warned;
 };
 
-#define FOR_EACH_SHADER(shader, target)                                  \
+#define FOR_EACH_SHADER(shader, target)                                   \
     for (Stage shader##_at = 0; shader##_at < STAGE_COUNT; shader##_at++) \
         for (Shader * (shader) = (target)->stages[shader##_at]; (shader); (shader) = NULL)
 
 Shader *new_shader(Target *target, Module *module);
 /* Refuses `feature`, naming the lowest model that has it, unless the target's model does. */
 void require_model(const Shader *shader, int model, Location location, const char *feature);
-void refuse(const Shader *shader, Location location, const char *format, ...)
+void unsupported(const Shader *shader, Location location, const char *format, ...)
     __attribute__((format(printf, 3, 4), noreturn));
 /* At most once for a code and a line. */
 void warn_once(const Shader *shader, const char *code, Location location, const char *message);

@@ -32,13 +32,15 @@ static void run(Context *context, void *argument)
     const Target *target = generate_hlsl(context, program, analyses, options, job->flags & TRANSLATE_VALIDATE);
     stop_on_errors(context);
     json_t *stages = json_object();
-    FOR_EACH_SHADER (shader, target) {
+    FOR_EACH_SHADER(shader, target)
+    {
         translation->stages[shader->module->stage].hlsl = shader->hlsl;
         json_object_set_new(stages, stage_name(shader->module->stage), reflect_stage(shader));
     }
     translation->dialect = program->dialect;
     translation->remap_depth = target->remap_depth;
-    translation->reply = json_pack("{sososO}", "stages", stages, "reflection", reflect_program(target), "analysis", job->analysis);
+    translation->reply =
+        json_pack("{sososO}", "stages", stages, "reflection", reflect_program(target), "analysis", job->analysis);
 }
 
 bool translate(Context *context, const Request *request, unsigned flags, Translation *translation)
