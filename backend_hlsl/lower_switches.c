@@ -66,9 +66,27 @@ static SwitchCase *merge_chain(const Builder *b, Stmt *stmt, unsigned first, uns
             i == end ? at : builder_inside(b, emit(&at, STMT_IF, enters_between(b, stmt, first, i, end))->body);
         emit_block_moved(&inside, &each->body);
     }
+    if (merged->is_default)
+        merged->labels.count = 0;
     if (!merged->body.last || !stmt_is_jump(merged->body.last))
         emit(&at, STMT_BREAK, NULL);
     return merged;
+}
+
+/* FXC drops the body of a switch that has no other case. */
+static void replace_lone_default(const Builder *b, Stmt *stmt)
+{
+    Block *body = &stmt->cases.items[0]->body;
+    if (body->last->kind == STMT_BREAK)
+        stmt_remove(body->last);
+    Builder at = *b;
+    if (block_has_jump(body, STMT_BREAK)) {
+        Stmt *once = emit(b, STMT_LOOP, make_bool(b, false));
+        once->tests_last = true;
+        at = builder_inside(b, once->body);
+    }
+    emit_block_moved(&at, body);
+    stmt_remove(stmt);
 }
 
 static void lower_switch(Walker *walker, Stmt *stmt)
@@ -77,11 +95,9 @@ static void lower_switch(Walker *walker, Stmt *stmt)
     if (stmt->kind != STMT_SWITCH)
         return;
     carry_continues_out(b, stmt);
-    bool falls = false, has_label = false;
-    FOR_EACH (each, stmt->cases) {
+    bool falls = false;
+    FOR_EACH (each, stmt->cases)
         falls |= INDEX_OF(each) + 1 < stmt->cases.count && each->body.first && !block_always_jumps(&each->body);
-        has_label |= each->labels.count > 0;
-    }
     if (falls)
         stmt->value = make_variable(b, emit_temporary(b, "selector", stmt->value));
     unsigned count = 0;
@@ -95,8 +111,8 @@ static void lower_switch(Walker *walker, Stmt *stmt)
     stmt->cases.count = count;
     if (!count)
         stmt_remove(stmt);
-    else if (!has_label)
-        PUSH(b->arena, stmt->cases.items[0]->labels, 0);
+    else if (count == 1 && stmt->cases.items[0]->is_default)
+        replace_lone_default(b, stmt);
 }
 
 void lower_switches(Shader *shader)
