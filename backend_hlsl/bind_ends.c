@@ -71,7 +71,7 @@ static void add_elements(const Shader *shader, Signature *signature, const char 
                                        (Element){semantic, (int)location, NULL});
         for (unsigned i = 0; i < CELLS_PER_LOCATION; i++) {
             Cell *cell = &signature->cells.items[location * CELLS_PER_LOCATION + i];
-            *cell = (Cell){cell->is_carried, element, i};
+            *cell = (Cell){cell->is_carried, element, i, 0};
         }
     }
 }

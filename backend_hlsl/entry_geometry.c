@@ -5,9 +5,7 @@
 enum { MAX_STREAMS = 4, MAX_INVOCATIONS = 32 };
 
 typedef struct Streams {
-    Shader *shader;
-    unsigned count;
-    Map passing; /* the functions that take the streams, as their last parameters */
+    Thread thread;
     Function *append;
 } Streams;
 
@@ -18,7 +16,7 @@ static bool uses_stream(const Expr *expr)
 
 static void count_streams(Walker *walker, Expr *expr)
 {
-    Streams *streams = walker->state;
+    Thread *streams = walker->state;
     if (!uses_stream(expr) || expr->args[0]->values[0].i < streams->count)
         return;
     require_model(streams->shader, 50, expr->location, "a second vertex stream");
@@ -29,56 +27,49 @@ static void count_streams(Walker *walker, Expr *expr)
     streams->count = (unsigned)expr->args[0]->values[0].i + 1;
 }
 
-static Variable *add_stream(Shader *shader, Function *function)
-{
-    Primitive primitive = shader->module->layout.output_primitive;
-    Variable *stream = add_parameter(shader->module, function, "stream", shader->outputs->type, DIRECTION_INOUT);
-    set_spelling(shader, stream,
-                 (Spelling){.wrapper = primitive == PRIMITIVE_POINTS  ? "PointStream"
-                                       : primitive == PRIMITIVE_LINES ? "LineStream"
-                                                                      : "TriangleStream"});
-    return stream;
-}
-
-static Variable **streams_of(Streams *streams, Function *function)
-{
-    if (!map_get_pointer(&streams->passing, function)) {
-        for (unsigned i = 0; i < streams->count; i++)
-            add_stream(streams->shader, function);
-        map_put_pointer(streams->shader->arena, &streams->passing, function, function);
-    }
-    return function->parameters.items + function->parameters.count - streams->count;
-}
-
-static void pass_streams(Walker *walker, Expr *expr)
+static void lower_stream_use(Walker *walker, Expr *expr)
 {
     Streams *streams = walker->state;
     const Builder *b = &walker->builder;
-    if (uses_stream(expr)) {
-        Expr *stream = make_variable(b, streams_of(streams, walker->function)[expr->args[0]->values[0].i]);
-        Expr *effect = expr->op == OP_EMIT_VERTEX
-                           ? make_call(b, streams->append, &stream)
-                           : make_native(streams->shader, b, type_void(), "$0.RestartStrip()", ARGS(stream));
-        effect->op = OP_NATIVE_EFFECT;
-        replace_expr(expr, effect);
-    } else if (expr->kind == EXPR_CALL && map_get_pointer(&streams->passing, expr->callee)) {
-        unsigned own = expr->callee->parameters.count - streams->count;
-        Expr **args = NEW_ARRAY(b->arena, Expr *, expr->callee->parameters.count);
-        for (unsigned i = 0; i < expr->callee->parameters.count; i++)
-            args[i] = i < own ? expr->args[i] : make_variable(b, streams_of(streams, walker->function)[i - own]);
-        replace_expr(expr, make_call(b, expr->callee, args));
-    }
+    if (!uses_stream(expr))
+        return;
+    Expr *stream =
+        make_variable(b, threaded_parameters(&streams->thread, walker->function)[expr->args[0]->values[0].i]);
+    Expr *effect = expr->op == OP_EMIT_VERTEX
+                       ? make_call(b, streams->append, &stream)
+                       : make_native(streams->thread.shader, b, type_void(), "$0.RestartStrip()", ARGS(stream));
+    effect->op = OP_NATIVE_EFFECT;
+    replace_expr(expr, effect);
 }
 
-static Function *build_append(Shader *shader)
+static Function *build_append(Thread one_stream)
 {
+    Shader *shader = one_stream.shader;
     Function *append = new_function(shader->module, "emit_vertex", type_void());
     append->has_effects = true;
-    Variable *stream = add_stream(shader, append);
+    Variable *stream = *threaded_parameters(&one_stream, append);
     Builder b = builder_at_end(shader->module, &append->body);
     Variable *record = emit_output_record(shader, &b, NULL);
     emit_native(shader, &b, "$0.Append($1)", ARGS(make_variable(&b, stream), make_variable(&b, record)));
     return append;
+}
+
+static void pass_streams(Shader *shader, Function *entry)
+{
+    Module *module = shader->module;
+    Primitive primitive = module->layout.output_primitive;
+    const char *wrapper = primitive == PRIMITIVE_POINTS  ? "PointStream"
+                          : primitive == PRIMITIVE_LINES ? "LineStream"
+                                                         : "TriangleStream";
+    Thread thread = {shader, "stream", shader->outputs->type, DIRECTION_INOUT, {.wrapper = wrapper}, 1, {0}};
+    Streams streams = {thread, build_append(thread)};
+    visit_exprs(module, count_streams, &streams.thread);
+    visit_exprs(module, lower_stream_use, &streams);
+    FOR_EACH (function, module->functions)
+        thread_calls(&streams.thread, function);
+    threaded_parameters(&streams.thread, entry);
+    thread_calls(&streams.thread, entry);
+    insert_function(module, streams.append, module->functions.items[0]);
 }
 
 static const char *attributes(const Shader *shader, Location location)
@@ -88,7 +79,7 @@ static const char *attributes(const Shader *shader, Location location)
         arena_printf(shader->arena, "[maxvertexcount(%u)]\n", layout->output_vertices ? layout->output_vertices : 1);
     unsigned components = 0;
     FOR_EACH (member, shader->outputs->type->members)
-        components += member.type->rows;
+        components += type_element_count(member.type) * type_innermost(member.type)->rows;
     if ((uint64_t)components * layout->output_vertices > 1024)
         unsupported(shader, location, "%u vertices of %u components are past Direct3D's 1024", layout->output_vertices,
                     components);
@@ -117,14 +108,9 @@ void build_geometry_entry(Shader *shader, Function *entry, Function *body)
         add_parameter(module, entry, "input", type_array(b.arena, shader->inputs->type, vertices), DIRECTION_IN);
     set_spelling(shader, records, (Spelling){.before = inputs[module->layout.input_primitive].name});
     set_spelling(shader, entry, (Spelling){.before = attributes(shader, entry->location)});
-    emit_unpack_vertices(shader, &b, records, vertices);
+    for (unsigned i = 0; i < vertices; i++)
+        emit_unpack(shader, &b, shader->inputs, make_part(&b, make_variable(&b, records), i), make_int(&b, i));
     emit_system_inputs(shader, &b, entry);
     emit_call(&b, body);
-
-    Streams streams = {.shader = shader, .count = 1, .append = build_append(shader)};
-    visit_exprs(module, count_streams, &streams);
-    visit_exprs(module, pass_streams, &streams);
-    streams_of(&streams, entry);
-    walk_function(&(Walker){.state = &streams, .leave_expr = pass_streams}, module, entry);
-    insert_function(module, streams.append, module->functions.items[0]);
+    pass_streams(shader, entry);
 }

@@ -1,25 +1,13 @@
 #include "backend_hlsl/native.h"
 #include "backend_hlsl/stages.h"
 
-enum { MAX_UNROLLED_VERTICES = 6, MAX_THREADS = 1024, MAX_THREADS_IN_Z = 64 };
+enum { MAX_THREADS = 1024, MAX_THREADS_IN_Z = 64 };
 
 void emit_call(const Builder *b, Function *callee)
 {
-    emit(b, STMT_EVALUATE, make_call(b, callee, NULL));
-}
-
-void emit_unpack_vertices(Shader *shader, const Builder *b, Variable *records, unsigned count)
-{
-    for (unsigned i = 0; i < count && count <= MAX_UNROLLED_VERTICES; i++)
-        emit_unpack(shader, b, shader->inputs, make_part(b, make_variable(b, records), i), make_int(b, i));
-    if (count <= MAX_UNROLLED_VERTICES)
-        return;
-    Stmt *loop = emit_counted_loop(b, "vertex", count);
-    loop->hint = HINT_UNROLL;
-    Builder inside = builder_inside(b, loop->body);
-    const Expr *vertex = loop->continuing->first->target;
-    emit_unpack(shader, &inside, shader->inputs, make_index(b, make_variable(b, records), expr_clone(b, vertex)),
-                vertex);
+    Expr *call = make_expr(b, EXPR_CALL, callee->result, 0, NULL);
+    call->callee = callee;
+    emit(b, STMT_EVALUATE, call);
 }
 
 static void emit_fixed_function_outputs(Shader *shader, const Builder *b)
@@ -97,9 +85,7 @@ static void build_plain_entry(Shader *shader, Function *entry, Function *body)
     Module *module = shader->module;
     Builder b = builder_at_end(module, &entry->body);
     b.location = entry->location;
-    if (module->stage == STAGE_TESE) {
-        build_domain_inputs(shader, &b, entry);
-    } else if (shader->inputs && shader->inputs->elements.count) {
+    if (shader->inputs && shader->inputs->elements.count) {
         Variable *record = add_parameter(module, entry, "input", shader->inputs->type, DIRECTION_IN);
         emit_unpack(shader, &b, shader->inputs, make_variable(&b, record), NULL);
     }
@@ -125,6 +111,8 @@ void build_entry_point(Shader *shader)
         build_geometry_entry(shader, entry, body);
     else if (module->stage == STAGE_TESC)
         build_hull_entry(shader, entry, body);
+    else if (module->stage == STAGE_TESE)
+        build_domain_entry(shader, entry, body);
     else
         build_plain_entry(shader, entry, body);
     insert_function(module, entry, NULL);

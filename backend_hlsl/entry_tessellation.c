@@ -58,30 +58,41 @@ void add_pass_through_hull(Target *target)
     }
 }
 
-static Variable *add_patch_parameter(Shader *shader, Function *function, const char *wrapper, unsigned count)
+static Thread patch_thread(Shader *shader, const char *wrapper, unsigned count)
 {
-    Variable *points = add_parameter(shader->module, function, "input",
-                                     type_array(shader->arena, shader->inputs->type, count), DIRECTION_IN);
-    set_spelling(shader, points, (Spelling){.wrapper = wrapper, .count = count});
-    return points;
+    return (Thread){shader,
+                    "input",
+                    type_array(shader->arena, shader->inputs->type, count),
+                    DIRECTION_IN,
+                    {.wrapper = wrapper, .count = count},
+                    1,
+                    {0}};
 }
 
-void build_domain_inputs(Shader *shader, const Builder *b, Function *entry)
+void build_domain_entry(Shader *shader, Function *entry, Function *body)
 {
     Module *module = shader->module;
+    Builder b = builder_at_end(module, &entry->body);
     Primitive domain = module->layout.input_primitive;
-    unsigned count = shader->target->stages[STAGE_TESC]->module->layout.output_vertices;
+    Thread points =
+        patch_thread(shader, "const OutputPatch", shader->target->stages[STAGE_TESC]->module->layout.output_vertices);
+    read_control_points(&points);
     Variable *patch = add_parameter(module, entry, "patch", shader->patch->type, DIRECTION_IN);
     Variable *location = add_system_parameter(
         shader, entry, "location", type_vector(SCALAR_FLOAT, DOMAINS[domain].coordinates), "SV_DomainLocation");
-    emit_unpack_vertices(shader, b, add_patch_parameter(shader, entry, "const OutputPatch", count), count);
-    emit_unpack(shader, b, shader->patch, make_variable(b, patch), NULL);
+    threaded_parameters(&points, entry);
+    emit_unpack(shader, &b, shader->patch, make_variable(&b, patch), NULL);
     Variable *coordinate = used_builtin(shader, STORAGE_INPUT, "gl_TessCoord");
     if (coordinate)
-        emit_assign(b, make_components(b, make_variable(b, coordinate), 0, location->type->rows),
-                    make_variable(b, location));
+        emit_assign(&b, make_components(&b, make_variable(&b, coordinate), 0, location->type->rows),
+                    make_variable(&b, location));
+    emit_system_inputs(shader, &b, entry);
+    emit_call(&b, body);
+    thread_calls(&points, entry);
+    entry->result = shader->outputs->type;
+    emit(&b, STMT_RETURN, make_variable(&b, emit_output_record(shader, &b, NULL)));
     set_spelling(shader, entry,
-                 (Spelling){.before = arena_printf(b->arena, "[domain(\"%s\")]\n", DOMAINS[domain].name)});
+                 (Spelling){.before = arena_printf(b.arena, "[domain(\"%s\")]\n", DOMAINS[domain].name)});
 }
 
 static const char *hull_attributes(const Shader *shader)
@@ -104,23 +115,13 @@ static const char *hull_attributes(const Shader *shader)
                         topology, shader->module->layout.output_vertices, shader->patch_function->name);
 }
 
-static Variable *emit_hull_inputs(Shader *shader, const Builder *b, Function *function)
-{
-    unsigned count = (unsigned)shader->target->options->patch_vertices;
-    Variable *points = add_patch_parameter(shader, function, "InputPatch", count);
-    if (!shader->passes_through)
-        emit_unpack_vertices(shader, b, points, count);
-    emit_system_inputs(shader, b, function);
-    return points;
-}
-
 static void emit_patch_result(Shader *shader, const Builder *b)
 {
     Variable *record = emit_temporary(b, "output", make_zero(b, shader->patch->type));
-    for (unsigned i = 0; i < COUNT_OF(LEVELS) && i < record->type->members.count; i++) {
+    for (unsigned i = 0; i < (DOMAINS[domain_layout(shader->target)->input_primitive].inner ? 2u : 1u); i++) {
         const Type *factors = record->type->members.items[i].type;
         Variable *levels = used_builtin(shader, STORAGE_OUTPUT, LEVELS[i]);
-        for (unsigned j = 0; levels && factors->kind == TYPE_ARRAY && j < factors->length; j++)
+        for (unsigned j = 0; levels && j < factors->length; j++)
             emit_assign(b, make_part(b, make_part(b, make_variable(b, record), i), j),
                         make_part(b, make_variable(b, levels), j));
     }
@@ -133,7 +134,7 @@ static void build_patch_function(Shader *shader, Function *body, Function *all, 
     Module *module = shader->module;
     Function *function = shader->patch_function = new_function(module, "patch_constants", shader->patch->type);
     Builder b = builder_at_end(module, &function->body);
-    emit_hull_inputs(shader, &b, function);
+    emit_system_inputs(shader, &b, function);
     if (all || !invocation->used) {
         emit_call(&b, all ? all : body);
     } else {
@@ -184,6 +185,19 @@ static void drop_vertex_dimensions(Shader *shader)
             port->variable = map_get_pointer(&own, port->variable);
 }
 
+/* With constant indices only, the outputs of all invocations stay in registers. */
+static Variable *emit_own_record(Shader *shader, const Builder *b, const Expr *id)
+{
+    unsigned count = shader->module->layout.output_vertices;
+    Variable *record = emit_temporary(b, "output", make_zero(b, shader->outputs->type));
+    Block **choices = emit_choice(b, id, count);
+    for (unsigned i = 0; i < count; i++) {
+        Builder inside = builder_inside(b, choices[i]);
+        emit_pack(shader, &inside, shader->outputs, make_variable(b, record), make_int(b, i));
+    }
+    return record;
+}
+
 void build_hull_entry(Shader *shader, Function *entry, Function *body)
 {
     Module *module = shader->module;
@@ -199,8 +213,11 @@ void build_hull_entry(Shader *shader, Function *entry, Function *body)
         drop_vertex_dimensions(shader);
     build_patch_function(shader, body, all, invocation);
 
+    Thread patch = patch_thread(shader, "InputPatch", (unsigned)shader->target->options->patch_vertices);
+    read_control_points(&patch);
     Builder b = builder_at_end(module, &entry->body);
-    Variable *points = emit_hull_inputs(shader, &b, entry);
+    Variable *points = *threaded_parameters(&patch, entry);
+    emit_system_inputs(shader, &b, entry);
     Expr *id = make_variable(
         &b, add_system_parameter(shader, entry, "point_id", type_scalar(SCALAR_UINT), "SV_OutputControlPointID"));
     entry->result = shader->outputs->type;
@@ -212,5 +229,7 @@ void build_hull_entry(Shader *shader, Function *entry, Function *body)
     if (!all)
         emit_assign(&b, make_variable(&b, invocation), make_convert(&b, expr_clone(&b, id), SCALAR_INT));
     emit_call(&b, all ? all : body);
-    emit(&b, STMT_RETURN, make_variable(&b, emit_output_record(shader, &b, id)));
+    thread_calls(&patch, entry);
+    emit(&b, STMT_RETURN,
+         make_variable(&b, all ? emit_own_record(shader, &b, id) : emit_output_record(shader, &b, id)));
 }

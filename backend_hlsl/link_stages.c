@@ -45,7 +45,7 @@ static void add_distances(Link *link, const char *name, const char *semantic, un
         unsigned element = add_element(arena, link->written, name, type_vector(SCALAR_FLOAT, rows),
                                        (Element){semantic, (int)index, NULL});
         for (unsigned i = 0; i < rows; i++)
-            *cell_at(arena, link->written, first + done++) = (Cell){true, element, i};
+            *cell_at(arena, link->written, first + done++) = (Cell){true, element, i, 0};
     }
     if (count)
         add_ports(link, name, first / CELLS_PER_LOCATION);
@@ -143,7 +143,7 @@ static void copy_for_reader(const Link *link)
         add_element(arena, link->read, member->name, member->type, element);
     }
     FOR_EACH (cell, link->written->cells)
-        PUSH(arena, link->read->cells, (Cell){cell.is_carried, cell.element - skipped, cell.component});
+        PUSH(arena, link->read->cells, (Cell){cell.is_carried, cell.element - skipped, cell.component, cell.line});
     link->read->is_packed = link->written->is_packed;
 }
 

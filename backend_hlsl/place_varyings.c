@@ -29,6 +29,7 @@ typedef struct Placer {
     bool taken[MAX_LOCATIONS];
     CellUse *uses;
     unsigned location_end;
+    const Variable *previous[CELLS_PER_LOCATION]; /* those in the last register added */
 } Placer;
 
 /* Built-ins that travel as varyings. `locations` keeps each in its place when the other stage is not known. */
@@ -229,32 +230,56 @@ static const char *interpolation_of(const Placer *placer, const CellUse *use)
     return modes[variable->interpolation == INTERPOLATE_NOPERSPECTIVE][variable->sample ? 2 : variable->centroid];
 }
 
-/* One element of `count` cells, any of which may be unused. */
-static void add_register(const Placer *placer, const unsigned *cells, unsigned count, unsigned index)
+/* FXC indexes the inputs themselves where an array is a copy of them, and then wants them to be an array (X4576). */
+static bool continues_array(const Placer *placer, const unsigned *cells, unsigned count, const Type *type,
+                            const char *modifiers)
+{
+    const Signature *signature = placer->link->written;
+    bool shares_variable = false;
+    for (unsigned i = 0; i < count; i++)
+        for (unsigned j = 0; j < CELLS_PER_LOCATION; j++)
+            shares_variable |= placer->previous[j] && placer->previous[j] == placer->uses[cells[i]].variable;
+    unsigned last = signature->elements.count - 1;
+    return shares_variable && type_innermost(signature->type->members.items[last].type) == type &&
+           signature->elements.items[last].modifiers == modifiers;
+}
+
+/* One register of `count` cells, any of which may be unused. */
+static void add_register(Placer *placer, const unsigned *cells, unsigned count, unsigned index)
 {
     Signature *signature = placer->link->written;
     const CellUse *first = NULL;
     Scalar scalar = SCALAR_FLOAT;
     for (unsigned i = 0; i < count; i++) {
         const CellUse *use = &placer->uses[cells[i]];
-        if (!use->variable)
-            continue;
-        scalar = !first || use->scalar == scalar ? use->scalar : SCALAR_UINT;
-        first = first ? first : use;
-        *cell_at(placer->arena, signature, cells[i]) = (Cell){true, signature->elements.count, i};
+        if (use->variable) {
+            scalar = !first || use->scalar == scalar ? use->scalar : SCALAR_UINT;
+            first = first ? first : use;
+        }
     }
-    if (!first && placer->link->target->model < 40)
-        return;
+    const Type *type = type_vector(scalar, CELLS_PER_LOCATION);
     Element element = {placer->link->is_patch ? "PATCH" : "TEXCOORD", (int)index,
                        first ? interpolation_of(placer, first) : NULL};
-    add_element(placer->arena, signature,
-                !first                 ? "unused"
-                : signature->is_packed ? "packed"
-                                       : first->variable->name,
-                type_vector(scalar, CELLS_PER_LOCATION), element);
+    unsigned line = 0;
+    if (continues_array(placer, cells, count, type, element.modifiers)) {
+        Member *member = &signature->type->members.items[signature->elements.count - 1];
+        line = type_element_count(member->type);
+        member->type = type_array(placer->arena, type, line + 1);
+    } else if (first || placer->link->target->model >= 40) {
+        add_element(placer->arena, signature,
+                    !first                 ? "unused"
+                    : signature->is_packed ? "packed"
+                                           : first->variable->name,
+                    type, element);
+    }
+    for (unsigned i = 0; i < CELLS_PER_LOCATION; i++) {
+        placer->previous[i] = i < count ? placer->uses[cells[i]].variable : NULL;
+        if (placer->previous[i])
+            *cell_at(placer->arena, signature, cells[i]) = (Cell){true, signature->elements.count - 1, i, line};
+    }
 }
 
-static unsigned pack_cells(const Placer *placer)
+static unsigned pack_cells(Placer *placer)
 {
     unsigned registers = 0, total = placer->location_end * CELLS_PER_LOCATION;
     for (unsigned start = 0; start < total; start++) {

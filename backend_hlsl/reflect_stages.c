@@ -26,9 +26,9 @@ static void append_ports(const Shader *shader, json_t *list, const Signature *si
             continue;
         const Element *element = &signature->elements.items[cell->element];
         json_t *entry = named_entry(shader->arena, port);
-        json_object_update_new(entry,
-                               json_pack("{sssisi}", "semantic", element->semantic, "semantic_index",
-                                         element->index == UNSET ? 0 : element->index, "component", cell->component));
+        json_object_update_new(entry, json_pack("{sssisi}", "semantic", element->semantic, "semantic_index",
+                                                element->index == UNSET ? 0 : element->index + (int)cell->line,
+                                                "component", cell->component));
         if (signature->is_packed)
             json_object_set_new(entry, "packed", json_true());
         if (port->variable->patch)

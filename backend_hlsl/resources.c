@@ -236,8 +236,6 @@ static void collect_loose(Collector *collector, Shader *shader, const Variable *
     /* An array that takes its size from its use may be longer in one stage. */
     if (variable->type->kind == TYPE_ARRAY && variable->type->length > field->place.type->length)
         field->place.type = variable->type;
-    if (variable->initializer)
-        field->declaration = variable;
 }
 
 static void lay_out_loose(Collector *collector)
@@ -251,9 +249,13 @@ static void lay_out_loose(Collector *collector)
     }
     FOR_EACH_SHADER(shader, collector->target)
     FOR_EACH (variable, shader->module->globals) {
-        if (!variable->used || variable->storage != STORAGE_UNIFORM || binding_of(shader, variable))
+        bool is_loose = variable->storage == STORAGE_UNIFORM && !variable->block;
+        Field *field = is_loose ? map_get(&collector->loose_fields, variable->name) : NULL;
+        if (!field)
             continue;
-        Place place = ((const Field *)map_get(&collector->loose_fields, variable->name))->place;
+        if (variable->initializer)
+            field->declaration = variable;
+        Place place = field->place;
         place.type = variable->type;
         set_binding(shader, variable, (Binding){.resource = loose, .place = place});
     }

@@ -26,7 +26,7 @@ unsigned map_element(Arena *arena, Signature *signature, unsigned element)
 {
     unsigned first = signature->cells.count;
     for (unsigned i = 0; i < signature->type->members.items[element].type->rows; i++)
-        *cell_at(arena, signature, first + i) = (Cell){true, element, i};
+        *cell_at(arena, signature, first + i) = (Cell){true, element, i, 0};
     return first / CELLS_PER_LOCATION;
 }
 
@@ -86,9 +86,12 @@ static Expr *run_of_cells(const Builder *b, const Signature *signature, const Ex
         return NULL;
     unsigned count = 1;
     while (count < limit && first + count < signature->cells.count && cells[first + count].is_carried &&
-           cells[first + count].element == cells[first].element)
+           cells[first + count].element == cells[first].element && cells[first + count].line == cells[first].line)
         count++;
-    return make_components(b, make_part(b, expr_clone(b, record), cells[first].element), cells[first].component, count);
+    Expr *element = make_part(b, expr_clone(b, record), cells[first].element);
+    if (element->type->kind == TYPE_ARRAY)
+        element = make_part(b, element, cells[first].line);
+    return make_components(b, element, cells[first].component, count);
 }
 
 static Expr *recast(const Shader *shader, const Builder *b, Expr *value, Scalar scalar)
@@ -97,51 +100,23 @@ static Expr *recast(const Shader *shader, const Builder *b, Expr *value, Scalar 
     return by_value ? make_convert(b, value, scalar) : make_bitcast(b, value, scalar);
 }
 
-/* A wide vector travels one component at a time, each as two words. */
-static Leaves narrow_leaves(const Shader *shader, const Builder *b, const Port *port, const Expr *vertex)
+static Expr *read_cells(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+                        unsigned first, const Type *type)
 {
-    Expr *place = make_variable(b, port->variable);
-    if (vertex && variable_is_per_vertex(shader->module, port->variable))
-        place = make_index(b, place, expr_clone(b, vertex));
-    Leaves whole = port_leaves(b, port, place), leaves = {0};
-    FOR_EACH (leaf, whole) {
-        if (leaf.cell_count == leaf.type->rows)
-            PUSH(b->arena, leaves, leaf);
-        for (unsigned i = 0; leaf.cell_count > leaf.type->rows && i < leaf.type->rows; i++)
-            PUSH(b->arena, leaves,
-                 (Leaf){type_scalar(leaf.type->scalar), leaf.first_cell + 2 * i, 2,
-                        make_part(b, expr_clone(b, leaf.place), i)});
-    }
-    return leaves;
-}
-
-static void unpack_leaf(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
-                        Leaf leaf)
-{
-    bool is_wide = leaf.cell_count > leaf.type->rows;
-    Scalar scalar = is_wide ? SCALAR_UINT : leaf.type->scalar;
     Expr *parts[CELLS_PER_LOCATION];
     unsigned count = 0;
-    bool is_carried = false;
-    for (unsigned done = 0; done < leaf.cell_count; done += parts[count++]->type->rows) {
-        Expr *run = run_of_cells(b, signature, record, leaf.first_cell + done, leaf.cell_count - done);
-        parts[count] = run ? recast(shader, b, run, scalar) : make_zero(b, type_scalar(scalar));
-        is_carried |= run != NULL;
+    for (unsigned done = 0; done < type->rows; done += parts[count++]->type->rows) {
+        Expr *run = run_of_cells(b, signature, record, first + done, type->rows - done);
+        parts[count] = run ? recast(shader, b, run, type->scalar) : make_zero(b, type_scalar(type->scalar));
     }
-    if (!is_carried)
-        return;
-    Expr *value =
-        count == 1 ? parts[0] : make_expr(b, EXPR_CONSTRUCT, type_vector(scalar, leaf.cell_count), count, parts);
-    emit_assign(b, leaf.place, is_wide ? make_op(b, OP_BITCAST, leaf.type, ARGS(value)) : value);
+    return count == 1 ? parts[0] : make_expr(b, EXPR_CONSTRUCT, type, count, parts);
 }
 
-static void pack_leaf(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record, Leaf leaf)
+static void write_cells(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+                        unsigned first, const Expr *value)
 {
-    Expr *value = leaf.place;
-    if (leaf.cell_count > leaf.type->rows)
-        value = make_op(b, OP_BITCAST, type_vector(SCALAR_UINT, 2), ARGS(value));
-    for (unsigned done = 0; done < leaf.cell_count;) {
-        Expr *run = run_of_cells(b, signature, record, leaf.first_cell + done, leaf.cell_count - done);
+    for (unsigned done = 0; done < value->type->rows;) {
+        Expr *run = run_of_cells(b, signature, record, first + done, value->type->rows - done);
         if (run)
             emit_assign(
                 b, run,
@@ -150,13 +125,66 @@ static void pack_leaf(const Shader *shader, const Builder *b, const Signature *s
     }
 }
 
+/* A 64-bit vector travels one component at a time, each as two words. */
+static Expr *read_leaf(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+                       Leaf leaf)
+{
+    if (leaf.cell_count == leaf.type->rows)
+        return read_cells(shader, b, signature, record, leaf.first_cell, leaf.type);
+    Expr *whole = make_expr(b, EXPR_CONSTRUCT, leaf.type, leaf.type->rows, NULL);
+    for (unsigned i = 0; i < whole->arg_count; i++) {
+        Expr *words = read_cells(shader, b, signature, record, leaf.first_cell + 2 * i, type_vector(SCALAR_UINT, 2));
+        whole->args[i] = make_op(b, OP_BITCAST, type_scalar(leaf.type->scalar), ARGS(words));
+    }
+    return whole->arg_count == 1 ? whole->args[0] : whole;
+}
+
+static void write_leaf(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+                       Leaf leaf)
+{
+    if (leaf.cell_count == leaf.type->rows)
+        write_cells(shader, b, signature, record, leaf.first_cell, leaf.place);
+    for (unsigned i = 0; leaf.cell_count > leaf.type->rows && i < leaf.type->rows; i++)
+        write_cells(
+            shader, b, signature, record, leaf.first_cell + 2 * i,
+            make_op(b, OP_BITCAST, type_vector(SCALAR_UINT, 2), ARGS(make_part(b, expr_clone(b, leaf.place), i))));
+}
+
+static Expr *read_value(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
+                        const Type *type, const Leaf **next)
+{
+    if (is_leaf(type))
+        return read_leaf(shader, b, signature, record, *(*next)++);
+    Expr *whole = make_expr(b, EXPR_CONSTRUCT, type, type_part_count(type), NULL);
+    for (unsigned i = 0; i < whole->arg_count; i++)
+        whole->args[i] = read_value(shader, b, signature, record, type_part(type, i), next);
+    return whole;
+}
+
+Expr *read_port(const Shader *shader, const Builder *b, const Signature *signature, const Port *port,
+                const Expr *record)
+{
+    const Leaf *next = port_leaves(b, port, NULL).items;
+    return read_value(shader, b, signature, record, port->type, &next);
+}
+
+static Leaves placed_leaves(const Shader *shader, const Builder *b, const Port *port, const Expr *vertex)
+{
+    if (!port->variable->used)
+        return (Leaves){0};
+    Expr *place = make_variable(b, port->variable);
+    if (vertex && variable_is_per_vertex(shader->module, port->variable))
+        place = make_index(b, place, expr_clone(b, vertex));
+    return port_leaves(b, port, place);
+}
+
 void emit_unpack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
                  const Expr *vertex)
 {
     FOR_EACH (port, signature->ports) {
-        Leaves leaves = port.variable->used ? narrow_leaves(shader, b, &port, vertex) : (Leaves){0};
+        Leaves leaves = placed_leaves(shader, b, &port, vertex);
         FOR_EACH (leaf, leaves)
-            unpack_leaf(shader, b, signature, record, leaf);
+            emit_assign(b, leaf.place, read_leaf(shader, b, signature, record, leaf));
     }
 }
 
@@ -164,8 +192,8 @@ void emit_pack(const Shader *shader, const Builder *b, const Signature *signatur
                const Expr *vertex)
 {
     FOR_EACH (port, signature->ports) {
-        Leaves leaves = port.variable->used ? narrow_leaves(shader, b, &port, vertex) : (Leaves){0};
+        Leaves leaves = placed_leaves(shader, b, &port, vertex);
         FOR_EACH (leaf, leaves)
-            pack_leaf(shader, b, signature, record, leaf);
+            write_leaf(shader, b, signature, record, leaf);
     }
 }

@@ -18,6 +18,7 @@ typedef struct Element {
 typedef struct Cell {
     bool is_carried;
     unsigned element, component;
+    unsigned line; /* within an element that is an array */
 } Cell;
 
 typedef struct Port {
@@ -57,6 +58,9 @@ Leaves port_leaves(const Builder *b, const Port *port, const Expr *place);
 /* The scalar type of the cells that hold values of this one. */
 Scalar cell_scalar(Scalar scalar);
 
+/* The port's value, made of parts of `record`. */
+Expr *read_port(const Shader *shader, const Builder *b, const Signature *signature, const Port *port,
+                const Expr *record);
 /* Copy between the variables and `record`. `vertex` indexes those that have a dimension for it, or is NULL. */
 void emit_unpack(const Shader *shader, const Builder *b, const Signature *signature, const Expr *record,
                  const Expr *vertex);

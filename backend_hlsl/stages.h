@@ -4,6 +4,7 @@
 #define REFRACT_HLSL_STAGES_H
 
 #include "backend_hlsl/signature.h"
+#include "backend_hlsl/thread_parameters.h"
 
 /* In a signature between two stages. */
 enum { POSITION_ELEMENT = 0 };
@@ -39,16 +40,17 @@ bool is_system_input(const Shader *shader, const Variable *variable);
 void emit_system_inputs(Shader *shader, const Builder *b, Function *function);
 Variable *add_system_parameter(Shader *shader, Function *function, const char *name, const Type *type,
                                const char *semantic);
-/* Copies `count` vertices from the array `records`. */
-void emit_unpack_vertices(Shader *shader, const Builder *b, Variable *records, unsigned count);
+
 /* The outputs as a new record, with y and depth fixed where this is the last stage. */
 Variable *emit_output_record(Shader *shader, const Builder *b, const Expr *vertex);
+/* With no arguments yet; see thread_calls(). */
 void emit_call(const Builder *b, Function *callee);
 void emit_fragment_position(Shader *shader, const Builder *b, Function *entry);
 
 void build_geometry_entry(Shader *shader, Function *entry, Function *body);
 void build_hull_entry(Shader *shader, Function *entry, Function *body);
-void build_domain_inputs(Shader *shader, const Builder *b, Function *entry);
+void build_domain_entry(Shader *shader, Function *entry, Function *body);
+void read_control_points(Thread *patch);
 /* Splits a control shader at its barriers, and gives a function that runs all invocations; or NULL for no barrier. */
 Function *simulate_barriers(Shader *shader, Function *body, Variable *invocation);
 /* Adds the tessellation factors at the start of a patch's signature, and gives how many there are. */
