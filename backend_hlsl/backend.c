@@ -19,10 +19,11 @@ typedef struct Pass {
 
 static void limit_loop_turns(Shader *shader)
 {
-    if (shader->target->model < 40 || shader->target->options->split_loops)
-        split_long_loops(shader->module);
-    if (shader->target->model < 40)
-        warn_of_model_3_loops(shader->module);
+    if (shader->target->model >= 40 && !shader->target->options->split_loops)
+        return;
+    split_long_loops(shader->module);
+    warn_of_model_3_loops(shader->module);
+    mask_gradient_loops(shader->module);
 }
 
 static void mark_uses(Shader *shader)

@@ -10,7 +10,7 @@
 #include "analysis/passes/turn_count.h"
 #include "backend_hlsl/flow_passes.h"
 
-enum { MAX_TURNS = 254, MAX_NESTED_LOOPS = 4 };
+enum { MAX_NESTED_LOOPS = 4 };
 
 static void record_breaks(Module *module, Block *block, Variable *has_left)
 {
@@ -52,13 +52,13 @@ static void emit_rounds(const Builder *b, const Stmt *loop, int64_t rounds, int6
 /* `has_left` is NULL where the loop has no `break`. */
 static void emit_turns(const Builder *b, const Stmt *loop, int64_t turns, Variable *has_left)
 {
-    if (turns <= MAX_TURNS) {
+    if (turns <= MODEL_3_TURNS) {
         emit_short_loop(b, loop, turns);
         return;
     }
-    int64_t round = MAX_TURNS;
-    while (turns > round * MAX_TURNS)
-        round *= MAX_TURNS;
+    int64_t round = MODEL_3_TURNS;
+    while (turns > round * MODEL_3_TURNS)
+        round *= MODEL_3_TURNS;
     emit_rounds(b, loop, turns / round, round, has_left);
     if (turns % round == 0)
         return;
@@ -68,7 +68,7 @@ static void emit_turns(const Builder *b, const Stmt *loop, int64_t turns, Variab
 
 static bool is_long_loop(const Stmt *stmt)
 {
-    return stmt->kind == STMT_LOOP && loop_turn_count(stmt) > MAX_TURNS;
+    return stmt->kind == STMT_LOOP && loop_turn_count(stmt) > MODEL_3_TURNS;
 }
 
 /* Each long loop copies its body, so their nesting has to be bounded. */
@@ -80,7 +80,7 @@ static void check_nesting(Module *module, const Stmt *loop)
     if (depth > MAX_NESTED_LOOPS)
         fail(module->context, FAILURE_UNSUPPORTED, loop->location,
              "more than %d nested loops of over %d turns cannot be split; they need shader model 4.0", MAX_NESTED_LOOPS,
-             MAX_TURNS);
+             MODEL_3_TURNS);
 }
 
 static void split_loop(Walker *walker, Stmt *loop)
