@@ -9,6 +9,7 @@
 typedef struct Connection {
     TAILQ_ENTRY(Connection) link;
     int socket;
+    void *held;
     atomic_uint phase; /* counts the starts and ends of requests, so it is odd inside one */
     unsigned swept_phase;
     double phase_start;
@@ -34,15 +35,25 @@ void connections_track(void *connections, struct MHD_Connection *http, void **st
         TAILQ_INSERT_TAIL(&list->all, connection, link);
     } else {
         TAILQ_REMOVE(&list->all, connection, link);
+        free(connection->held);
         free(connection);
     }
     pthread_mutex_unlock(&list->lock);
 }
 
+static Connection *connection_of(struct MHD_Connection *http)
+{
+    return MHD_get_connection_info(http, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+void connection_hold(struct MHD_Connection *http, void *memory)
+{
+    connection_of(http)->held = memory;
+}
+
 void connection_advance(struct MHD_Connection *http)
 {
-    Connection *connection = MHD_get_connection_info(http, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    connection->phase++;
+    connection_of(http)->phase++;
 }
 
 void connections_sweep(Connections *connections, double seconds)

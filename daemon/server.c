@@ -33,6 +33,7 @@ static void *begin_exchange(void *server, const char *uri, struct MHD_Connection
     exchange->server = server;
     exchange->connection = connection;
     memcpy(exchange->uri, uri, size);
+    connection_hold(connection, exchange);
     return exchange;
 }
 
@@ -183,6 +184,7 @@ static void end_exchange(void *server, struct MHD_Connection *connection, void *
         connection_advance(connection);
         ((Server *)server)->active_requests--;
     }
+    connection_hold(connection, NULL);
     free(exchange);
     *state = NULL;
 }
