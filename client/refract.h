@@ -152,7 +152,7 @@ typedef struct RefractDiagnostic {
     const char *message;
 } RefractDiagnostic;
 
-/* A vertex attribute or a fragment output. */
+/* A vertex attribute, a fragment output or a varying. */
 typedef struct RefractVariable {
     const char *name, *type;
     int array_size; /* 0 for no array */
@@ -160,6 +160,7 @@ typedef struct RefractVariable {
     const char *semantic;
     int semantic_index;
     int target, dual_source_index;
+    int component, stream; /* 0 unless they are given */
 } RefractVariable;
 
 typedef enum RefractResourceKind {
@@ -178,7 +179,10 @@ typedef struct RefractResource {
     int slot, sampler_slot;  /* the numbers of its registers */
     int space, binding, set; /* the last two as the GLSL declares them */
     int size, array_size;    /* bytes, and elements; 0 where they do not apply */
+    int input_attachment;
     bool is_uav, is_push_constant;
+    bool is_unbounded;  /* an array with no declared size */
+    bool is_comparison; /* a separate sampler that compares depths */
 } RefractResource;
 
 typedef struct RefractMember {
@@ -186,15 +190,19 @@ typedef struct RefractMember {
     const char *name, *type;
     int offset;
     int array_size, array_stride, matrix_stride; /* 0 where they do not apply */
+    /* A storage buffer's array of structs or arrays lists only its first element. A size of 0 is set at run time. */
+    int top_level_array_size, top_level_array_stride;
     bool row_major;
     int location;
-    const double *initial; /* the initialiser, flat, columns first */
+    const double *initial; /* the initialiser, flat, columns first; NaN where it is not finite */
     size_t initial_count;
 } RefractMember;
 
 const RefractDiagnostic *refract_diagnostic(const RefractReply *reply, size_t index);
 const RefractVariable *refract_attribute(const RefractReply *reply, size_t index);
 const RefractVariable *refract_output(const RefractReply *reply, size_t index);
+/* What a stage hands on, for a stream output declaration. */
+const RefractVariable *refract_stage_output(const RefractReply *reply, RefractStage stage, size_t index);
 const RefractResource *refract_resource(const RefractReply *reply, size_t index);
 const RefractMember *refract_member(const RefractResource *buffer, size_t index);
 

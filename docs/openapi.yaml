@@ -288,6 +288,9 @@ components:
           component: {type: integer}
           target: {type: integer}
           index: {type: integer, description: For dual-source blending}
+          packed: {type: boolean, description: The stage's varyings are packed to fit its registers}
+          patch: {type: boolean}
+          stream: {type: integer}
 
     Reflection:
       type: object
@@ -302,6 +305,17 @@ components:
         atomic_buffers: {$ref: "#/components/schemas/Resources"}
         needs: {type: array, items: {type: string}, description: What Direct3D will not do unaided}
         workgroup_size: {type: array, items: {type: integer}, minItems: 3, maxItems: 3}
+        specialization_constants:
+          type: array
+          items:
+            type: object
+            required: [id, stage, type]
+            properties:
+              name: {type: string}
+              id: {type: integer}
+              stage: {$ref: "#/components/schemas/Stage"}
+              type: {type: string}
+              value: {type: [number, boolean]}
 
     Resources:
       type: array
@@ -323,6 +337,9 @@ components:
           array_size: {type: integer}
           view: {enum: [uav, srv]}
           push_constant: {type: boolean}
+          input_attachment: {type: integer}
+          unbounded: {type: boolean, description: An array with no declared size}
+          comparison: {type: boolean, description: A separate sampler that compares depths}
           members: {type: array, items: {$ref: "#/components/schemas/Member"}}
 
     Member:
@@ -335,9 +352,14 @@ components:
         array_size: {type: integer}
         array_stride: {type: integer}
         matrix_stride: {type: integer}
+        top_level_array_size: {type: integer, description: "Of a storage buffer's outer array; 0 if set at run time"}
+        top_level_array_stride: {type: integer}
         row_major: {type: boolean}
         location: {type: integer}
-        initial: {type: array, items: {type: [number, boolean]}, description: "Flat, columns first"}
+        initial:
+          type: array
+          items: {type: [number, boolean, "null"]}
+          description: Flat, columns first; null where a value is not finite
 
     Analysis:
       type: object

@@ -68,6 +68,10 @@ static ExitCode run(Session *session)
         return complain(EXIT_USAGE, "usage: refract %s; see refract --help", command->usage);
     if (arguments->output && !arguments->output[0])
         return complain(EXIT_USAGE, "-o needs a value");
+    if (arguments->output && command->run != run_compile && command->run != run_build)
+        return complain(EXIT_USAGE, "refract %s takes no -o", command->name);
+    if (arguments->pack && command->run != run_build)
+        return complain(EXIT_USAGE, "--pack is for refract build; refract export saves other entries");
     return command->run(session);
 }
 

@@ -78,6 +78,13 @@ bool is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool is_same_file(const char *first, const char *second)
+{
+    struct stat one, other;
+    return stat(first, &one) == 0 && S_ISREG(one.st_mode) && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
 int stage_named(const char *word)
 {
     static const char *const WORDS[REFRACT_STAGE_COUNT][6] = {

@@ -21,6 +21,8 @@ const char *normal_path(Arena *arena, const char *path);
 const char *common_directory(Arena *arena, const char *first, const char *second);
 const char *without_extension(Arena *arena, const char *path);
 bool is_directory(const char *path);
+/* Whether both paths lead to one regular file. */
+bool is_same_file(const char *first, const char *second);
 
 /* These two give a RefractStage or REFRACT_NONE. The first knows "frag", "fs", "fragment" and the like. */
 int stage_named(const char *word);

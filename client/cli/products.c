@@ -1,7 +1,6 @@
 #include "client/cli/products.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "client/cli/files.h"
 
@@ -68,22 +67,12 @@ const char *depfile_text(const Sources *sources, const Products *products, const
     return text_string(&text);
 }
 
-static bool is_source(const Sources *sources, const char *path)
-{
-    struct stat product, source;
-    if (stat(path, &product) != 0 || !S_ISREG(product.st_mode))
-        return false;
-    FOR_EACH (file, sources->files)
-        if (stat(file->path, &source) == 0 && source.st_dev == product.st_dev && source.st_ino == product.st_ino)
-            return true;
-    return false;
-}
-
 ExitCode write_products(const Sources *sources, const Products *products)
 {
     FOR_EACH (product, *products)
-        if (is_source(sources, product.path))
-            return complain(EXIT_USAGE, "the output %s is also an input", product.path);
+        FOR_EACH (file, sources->files)
+            if (is_same_file(product.path, file->path))
+                return complain(EXIT_USAGE, "the output %s is also an input", product.path);
     ExitCode code = EXIT_OK;
     FOR_EACH (product, *products)
         code = code ? code : write_file(sources->arena, product.path, product.text);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "client/cli/files.h"
+#include "client/lib/text_json.h"
 #include "common/map.h"
 
 enum { MAX_FILES = 10000 };
@@ -18,6 +19,11 @@ typedef struct SearchDirectory {
     bool is_used;
 } SearchDirectory;
 
+typedef struct RootedInclude {
+    const char *name; /* without its first slash */
+    const char *path;
+} RootedInclude;
+
 typedef struct Loader {
     Arena *arena;
     Sources *sources;
@@ -25,6 +31,7 @@ typedef struct Loader {
     const char *root;
     LIST(SearchDirectory) search;
     Map includes; /* absolute path to SourceFile */
+    LIST(RootedInclude) rooted;
     Strings macro_paths;
     LIST(SourceFile *) macro_users;
     size_t bytes;
@@ -103,6 +110,12 @@ static const char *locate(Loader *loader, const SourceFile *includer, const char
     return is_rooted && holds_file(loader->arena, "", name) ? "/" : NULL;
 }
 
+static ExitCode complain_of_clash(const char *first, const char *second)
+{
+    return complain(EXIT_BAD_SHADER, "%s and %s are different files that #include cannot tell apart; rename one", first,
+                    second);
+}
+
 /* A missing file is left for the daemon to report, since only it knows whether an #if hides the line. */
 static ExitCode add_include(Loader *loader, SourceFile *includer, const char *written)
 {
@@ -113,15 +126,22 @@ static ExitCode add_include(Loader *loader, SourceFile *includer, const char *wr
         PUSH(arena, includer->missing, written);
         return EXIT_OK;
     }
-    name += name[0] == '/';
+    bool is_rooted = name[0] == '/';
+    name += is_rooted;
     size_t climb = 0;
     while (strncmp(name + climb, "../", 3) == 0)
         climb += 3;
     widen_root(loader, join_path(arena, directory, arena_strndup(arena, name, climb)));
     const char *path = join_path(arena, directory, name);
-    if (map_get(&loader->includes, absolute_path(loader, path)))
-        return EXIT_OK;
-    return add_file(loader, strcmp(path, "-") == 0 ? "./-" : path, REFRACT_NONE);
+    if (strcmp(path, "-") == 0)
+        path = "./-";
+    if (is_rooted)
+        PUSH(arena, loader->rooted, (RootedInclude){name, path});
+    /* After a link to a directory, ".." leads elsewhere on the disk than it does in a name. */
+    const SourceFile *known = map_get(&loader->includes, absolute_path(loader, path));
+    if (known)
+        return is_same_file(known->path, path) ? EXIT_OK : complain_of_clash(known->path, path);
+    return add_file(loader, path, REFRACT_NONE);
 }
 
 /* `#include MACRO` may mean any path that a macro holds, so each such file is paired once with each such path. */
@@ -152,10 +172,26 @@ static Strings paths_in_defines(Arena *arena, json_t *options)
     return scan_directives(arena, text_string(&lines)).macro_paths;
 }
 
+/* In UTF-8, as the daemon will quote it. */
 static const char *name_under_root(const Loader *loader, const char *absolute)
 {
-    const char *name = absolute + strlen(loader->root);
-    return name + (name[0] == '/');
+    const char *bytes = absolute + strlen(loader->root);
+    bytes += bytes[0] == '/';
+    json_t *json = text_json(bytes, strlen(bytes));
+    const char *name = json ? arena_strdup(loader->arena, json_string_value(json)) : bytes;
+    json_decref(json);
+    return name;
+}
+
+/* The daemon looks for "/lib/a.glsl" at the root of the names first, where we looked in the search directories. */
+static ExitCode check_rooted_includes(const Loader *loader)
+{
+    FOR_EACH (include, loader->rooted) {
+        const SourceFile *first = map_get(&loader->includes, join_path(loader->arena, loader->root, include.name));
+        if (first && !is_same_file(first->path, include.path))
+            return complain_of_clash(first->path, include.path);
+    }
+    return EXIT_OK;
 }
 
 static void assign_names(Loader *loader)
@@ -170,6 +206,9 @@ static void assign_names(Loader *loader)
 
 ExitCode load_sources(Arena *arena, const Recipe *recipe, Sources *sources)
 {
+    if (json_object_get(recipe->options, "include_dirs"))
+        return complain(EXIT_USAGE, "refract sets the option include_dirs itself; give -I, or include_dirs beside a "
+                                    "manifest's options");
     char working_directory[PATH_MAX];
     if (!getcwd(working_directory, sizeof working_directory))
         return complain_of_file("find", "the working directory");
@@ -186,9 +225,10 @@ ExitCode load_sources(Arena *arena, const Recipe *recipe, Sources *sources)
             code = code ? code : add_include(&loader, file, name);
         code = code ? code : add_includes_by_macro(&loader, file, file->directives.macro_paths);
     }
-    if (code == EXIT_OK && loader.root)
-        assign_names(&loader);
-    return code;
+    if (code != EXIT_OK || !loader.root)
+        return code;
+    assign_names(&loader);
+    return check_rooted_includes(&loader);
 }
 
 const char *json_text(Arena *arena, const json_t *json, size_t flags)

@@ -34,12 +34,17 @@ typedef struct Buffer {
     size_t member_count;
 } Buffer;
 
+typedef struct Variables {
+    RefractVariable *items;
+    size_t count;
+} Variables;
+
 /* Typed views of a reply, whose strings point into its JSON. */
 typedef struct Reflection {
     RefractDiagnostic *diagnostics;
-    RefractVariable *attributes, *outputs;
+    Variables attributes, outputs, stage_outputs[REFRACT_STAGE_COUNT];
     Buffer *resources;
-    size_t diagnostic_count, attribute_count, output_count, resource_count;
+    size_t diagnostic_count, resource_count;
 } Reflection;
 
 struct RefractReply {

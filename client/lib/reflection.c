@@ -1,4 +1,5 @@
 /* Diagnostics and reflection as structs. A reply leaves out false flags, empty lists and sizes of 0. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,12 +55,12 @@ static bool read_diagnostics(Reflection *reflection, const json_t *list)
     return reflection->diagnostics;
 }
 
-static RefractVariable *read_variables(const json_t *list, size_t *count)
+static bool read_variables(Variables *variables, const json_t *list)
 {
-    RefractVariable *variables = new_array(json_array_size(list), sizeof *variables);
-    for (size_t i = 0; variables && i < json_array_size(list); i++) {
+    variables->items = new_array(json_array_size(list), sizeof(RefractVariable));
+    for (size_t i = 0; variables->items && i < json_array_size(list); i++) {
         const json_t *json = json_array_get(list, i);
-        variables[(*count)++] = (RefractVariable){
+        variables->items[variables->count++] = (RefractVariable){
             .name = string_field(json, "name"),
             .type = string_field(json, "type"),
             .array_size = int_field(json, "array_size", 0),
@@ -68,9 +69,11 @@ static RefractVariable *read_variables(const json_t *list, size_t *count)
             .semantic_index = int_field(json, "semantic_index", REFRACT_NONE),
             .target = int_field(json, "target", REFRACT_NONE),
             .dual_source_index = int_field(json, "index", 0),
+            .component = int_field(json, "component", 0),
+            .stream = int_field(json, "stream", 0),
         };
     }
-    return variables;
+    return variables->items;
 }
 
 static bool read_initial(RefractMember *member, const json_t *list)
@@ -80,7 +83,9 @@ static bool read_initial(RefractMember *member, const json_t *list)
     double *values = new_array(json_array_size(list), sizeof *values);
     for (size_t i = 0; values && i < json_array_size(list); i++) {
         const json_t *value = json_array_get(list, i);
-        values[member->initial_count++] = json_is_true(value) ? 1 : json_number_value(value);
+        values[member->initial_count++] = json_is_null(value)   ? NAN
+                                          : json_is_true(value) ? 1
+                                                                : json_number_value(value);
     }
     member->initial = values;
     return values;
@@ -99,6 +104,8 @@ static bool read_members(Buffer *buffer, const json_t *list)
             .array_size = int_field(json, "array_size", 0),
             .array_stride = int_field(json, "array_stride", 0),
             .matrix_stride = int_field(json, "matrix_stride", 0),
+            .top_level_array_size = int_field(json, "top_level_array_size", 0),
+            .top_level_array_stride = int_field(json, "top_level_array_stride", 0),
             .row_major = flag_field(json, "row_major"),
             .location = int_field(json, "location", REFRACT_NONE),
         };
@@ -135,8 +142,11 @@ static RefractResource read_resource(RefractResourceKind kind, const json_t *jso
         .set = int_field(json, "set", REFRACT_NONE),
         .size = int_field(json, "size", 0),
         .array_size = int_field(json, "array_size", 0),
+        .input_attachment = int_field(json, "input_attachment", REFRACT_NONE),
         .is_uav = strcmp(string_field(json, "view"), "uav") == 0,
         .is_push_constant = flag_field(json, "push_constant"),
+        .is_unbounded = flag_field(json, "unbounded"),
+        .is_comparison = flag_field(json, "comparison"),
     };
 }
 
@@ -161,10 +171,14 @@ static bool read_resources(Reflection *reflection, const json_t *groups)
 bool read_reflection(Reflection *reflection, const json_t *reply)
 {
     const json_t *groups = json_object_get(reply, "reflection");
-    reflection->attributes = read_variables(json_object_get(groups, "attributes"), &reflection->attribute_count);
-    reflection->outputs = read_variables(json_object_get(groups, "outputs"), &reflection->output_count);
-    return reflection->attributes && reflection->outputs && read_resources(reflection, groups) &&
-           read_diagnostics(reflection, json_object_get(reply, "diagnostics"));
+    for (int stage = 0; stage < REFRACT_STAGE_COUNT; stage++) {
+        const json_t *json = json_object_get(json_object_get(reply, "stages"), refract_stage_name((RefractStage)stage));
+        if (!read_variables(&reflection->stage_outputs[stage], json_object_get(json, "outputs")))
+            return false;
+    }
+    return read_variables(&reflection->attributes, json_object_get(groups, "attributes")) &&
+           read_variables(&reflection->outputs, json_object_get(groups, "outputs")) &&
+           read_resources(reflection, groups) && read_diagnostics(reflection, json_object_get(reply, "diagnostics"));
 }
 
 void free_reflection(Reflection *reflection)
@@ -176,8 +190,10 @@ void free_reflection(Reflection *reflection)
         free(buffer->members);
     }
     free(reflection->resources);
-    free(reflection->attributes);
-    free(reflection->outputs);
+    for (int stage = 0; stage < REFRACT_STAGE_COUNT; stage++)
+        free(reflection->stage_outputs[stage].items);
+    free(reflection->attributes.items);
+    free(reflection->outputs.items);
     free(reflection->diagnostics);
 }
 
@@ -186,14 +202,24 @@ const RefractDiagnostic *refract_diagnostic(const RefractReply *reply, size_t in
     return reply && index < reply->reflection.diagnostic_count ? &reply->reflection.diagnostics[index] : NULL;
 }
 
+static const RefractVariable *variable_at(const Variables *variables, size_t index)
+{
+    return index < variables->count ? &variables->items[index] : NULL;
+}
+
 const RefractVariable *refract_attribute(const RefractReply *reply, size_t index)
 {
-    return reply && index < reply->reflection.attribute_count ? &reply->reflection.attributes[index] : NULL;
+    return reply ? variable_at(&reply->reflection.attributes, index) : NULL;
 }
 
 const RefractVariable *refract_output(const RefractReply *reply, size_t index)
 {
-    return reply && index < reply->reflection.output_count ? &reply->reflection.outputs[index] : NULL;
+    return reply ? variable_at(&reply->reflection.outputs, index) : NULL;
+}
+
+const RefractVariable *refract_stage_output(const RefractReply *reply, RefractStage stage, size_t index)
+{
+    return reply && refract_stage_name(stage) ? variable_at(&reply->reflection.stage_outputs[stage], index) : NULL;
 }
 
 const RefractResource *refract_resource(const RefractReply *reply, size_t index)

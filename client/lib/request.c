@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "client/lib/internal.h"
+#include "client/lib/text_json.h"
 
 const char *refract_stage_name(RefractStage stage)
 {
@@ -53,28 +54,11 @@ static bool given(RefractRequest *request, const void *argument)
     return (request && argument) || spoil(request, REFRACT_BAD_REQUEST, "a name, value or source is NULL");
 }
 
-/* GLSL allows any bytes in a comment, and JSON only UTF-8. So each word of other bytes goes as Latin-1. */
-static json_t *text_json(const char *text, size_t size)
+/* As Latin-1, a UTF-16 byte order mark would be two letters that hide the encoding. The NULs after it show it. */
+static json_t *source_json(const char *source, size_t size)
 {
-    json_t *json = json_stringn(text, size);
-    char *wide = json ? NULL : malloc(2 * size + 1);
-    if (!wide)
-        return json;
-    size_t length = 0;
-    for (size_t start = 0, end = 0; start < size; start = end) {
-        while (end < size && (text[end] & 0x80) == (text[start] & 0x80))
-            end++;
-        json_t *valid = json_stringn(text + start, end - start);
-        for (size_t i = start; i < end; i++) {
-            if (!valid)
-                wide[length++] = (char)(0xC0 | (unsigned char)text[i] >> 6);
-            wide[length++] = (char)(valid ? text[i] : text[i] & 0xBF);
-        }
-        json_decref(valid);
-    }
-    json = json_stringn(wide, length);
-    free(wide);
-    return json;
+    size_t mark = size > 2 && (memcmp(source, "\xFF\xFE", 2) == 0 || memcmp(source, "\xFE\xFF", 2) == 0) ? 2 : 0;
+    return text_json(source + mark, size - mark);
 }
 
 static json_t *string_json(const char *text)
@@ -97,7 +81,7 @@ bool refract_add_shader(RefractRequest *request, RefractStage stage, const char 
         return false;
     if (!refract_stage_name(stage))
         return spoil(request, REFRACT_BAD_REQUEST, "a shader's stage is not a RefractStage");
-    json_t *shader = json_pack("{ssso}", "stage", refract_stage_name(stage), "source", text_json(source, size));
+    json_t *shader = json_pack("{ssso}", "stage", refract_stage_name(stage), "source", source_json(source, size));
     return stored(request, json_array_append_new(request->shaders, shader)) &&
            (!name || put(request, shader, "name", string_json(name)));
 }
@@ -105,7 +89,7 @@ bool refract_add_shader(RefractRequest *request, RefractStage stage, const char 
 bool refract_add_include(RefractRequest *request, const char *name, const char *source, size_t size)
 {
     return given(request, name) && given(request, source) &&
-           put(request, request->includes, name, text_json(source, size));
+           put(request, request->includes, name, source_json(source, size));
 }
 
 bool refract_define(RefractRequest *request, const char *name, const char *value)

@@ -29,6 +29,21 @@ void main() {
     imageStore(picture, ivec2(atomicCounterIncrement(counter)), color);
 }"""
 
+VULKAN = """#version 450
+layout(constant_id = 3) const float GAIN = 2.0;
+layout(push_constant) uniform Push { int layer; };
+layout(set = 1, binding = 0) uniform texture2D depths[2];
+layout(set = 1, binding = 1) uniform samplerShadow nearer;
+layout(input_attachment_index = 0, binding = 1) uniform subpassInput scene;
+layout(location = 0) out vec4 color;
+void main() { color = GAIN * subpassLoad(scene) * texture(sampler2DShadow(depths[1], nearer), vec3(layer)); }"""
+
+TESSELLATION = {
+    "vert": "void main() { gl_Position = vec4(1); }",
+    "tesc": "layout(vertices = 3) out; patch out float size; void main() { size = 2; gl_TessLevelInner[0] = 2; }",
+    "tese": "layout(triangles) in; patch in float size; void main() { gl_Position = vec4(size); }",
+}
+
 
 def closed(node):
     """The document with its objects closed, so that a field that it does not describe is an error."""
@@ -124,6 +139,13 @@ class OpenApi(unittest.TestCase):
         request = {"shaders": [{"stage": "comp", "source": MANY_RESOURCES}], "options": {"model": "5.1"}}
         reflection = self.call("POST", "/v1/programs", request)["reflection"]
         self.assertLessEqual({"images", "atomic_buffers", "constant_buffers", "textures"}, set(reflection))
+
+    def test_vulkan_and_tessellation_are_described(self):
+        reply = self.call("POST", "/v1/programs", {"shaders": [{"stage": "frag", "source": VULKAN}]})
+        self.assertEqual(reply["reflection"]["specialization_constants"][0]["id"], 3)
+        shaders = [{"stage": stage, "source": "#version 400\n" + source} for stage, source in TESSELLATION.items()]
+        reply = self.call("POST", "/v1/programs", {"shaders": shaders, "options": {"patch_vertices": 3}})
+        self.assertTrue(reply["stages"]["tese"]["inputs"][0]["patch"])
 
     def test_failures_are_as_described(self):
         self.call("POST", "/v1/translate", b"oops", query="?stage=frag", status=422)
