@@ -38,6 +38,7 @@ static void choose_hints(Shader *shader)
 
 static const Pass BEFORE_LINKING[] = {
     PASS(check_model),
+    PASS(inline_single_turns),
     PASS(limit_loop_turns),
     PASS(normalize_builtins),
     PASS(specialize_functions),
@@ -62,7 +63,8 @@ static const Pass AFTER_BINDING[] = {
     PASS(lower_operations), /* after all that make operations */
     PASS(lower_switches),
     PASS(complete_functions),
-    PASS(choose_hints), /* while counted loops can still be recognised */
+    PASS(choose_hints),           /* while counted loops can still be recognised */
+    PASS(clamp_foldable_indices), /* knowing which loops may unroll */
     PASS(lower_loops),
     PASS(place_declarations),
 };

@@ -94,7 +94,9 @@ static Expr *array_length(Shader *shader, const Builder *b, Address array, Scala
     Variable *size = new_temporary(b->module, "buffer_size", type_scalar(SCALAR_UINT));
     emit_native(shader, b, "$0.GetDimensions($1)", ARGS(array.buffer, make_variable(b, size)));
     Expr *start = make_uint(b, (int64_t)array.place.offset);
-    Expr *bytes = make_binary(b, OP_SUB, make_binary(b, OP_MAX, make_variable(b, size), start), expr_clone(b, start));
+    Expr *bytes = make_variable(b, size);
+    if (array.place.offset)
+        bytes = make_binary(b, OP_SUB, make_binary(b, OP_MAX, bytes, start), expr_clone(b, start));
     return make_convert(b, make_binary(b, OP_DIV, bytes, make_uint(b, (int64_t)place_stride(array.place))), scalar);
 }
 

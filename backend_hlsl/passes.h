@@ -5,6 +5,7 @@
 #include "backend_hlsl/target.h"
 
 void check_model(Shader *shader);
+void inline_single_turns(Shader *shader);
 void specialize_functions(Shader *shader);
 void split_opaque_uniforms(Shader *shader);
 void lower_fragment_rules(Shader *shader);
@@ -20,6 +21,7 @@ void lower_dynamic_stores(Shader *shader);
 void lower_operations(Shader *shader);
 void lower_switches(Shader *shader);
 void complete_functions(Shader *shader);
+void clamp_foldable_indices(Shader *shader);
 void lower_loops(Shader *shader);
 void place_declarations(Shader *shader);
 
