@@ -74,10 +74,10 @@ class CommandTest(unittest.TestCase):
         return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
 
     def launch(self, *words: str, env: dict[str, str] | None = None, **settings: Any) -> "subprocess.Popen[str]":
-        settings = {"cwd": self.folder, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE,
-                    "stderr": subprocess.PIPE} | settings
-        return subprocess.Popen([BUILD / "refract", *words], env=self.environment | (env or {}), encoding="utf-8",
-                                errors="surrogateescape", **settings)
+        settings = {"cwd": self.folder, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
+                    **settings}
+        return subprocess.Popen([str(BUILD / "refract"), *words], env=self.environment | (env or {}),
+                                encoding="utf-8", errors="surrogateescape", **settings)
 
     def outcome(self, status: int, *words: str, given: str = "", **settings: Any) -> tuple[str, str]:
         """Standard output and error of a command that must exit with `status`."""

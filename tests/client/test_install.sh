@@ -2,6 +2,7 @@
 # What `make install` leaves works on its own: the command, the library, the examples and the documented commands.
 # shellcheck source=tests/client/workspace.sh
 . "${srcdir:?}/tests/client/workspace.sh"
+source_root=$(cd "$srcdir" && pwd)
 
 # documented_commands PAGE DIRECTORY: runs the page's sh blocks as they are written.
 documented_commands() {

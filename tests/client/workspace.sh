@@ -2,7 +2,6 @@
 # Sourced by the shell tests, which run in the build directory. It installs Refract under a scratch prefix, puts that
 # on the PATH, and gives the command a daemon, a cache and a copy of the examples of its own.
 set -eu
-source_root=$(cd "${srcdir:?run this through make check}" && pwd)
 work=$(mktemp -d)
 prefix=$work/prefix
 trap '"$prefix/bin/refract" stop; rm -rf "$work"' EXIT
