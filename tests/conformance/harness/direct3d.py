@@ -1,6 +1,8 @@
 """Microsoft's FXC and DXC and a Direct3D 11 device, reached through the program in host/."""
 
+import re
 import subprocess
+import tempfile
 import threading
 import time
 from typing import NamedTuple
@@ -36,6 +38,7 @@ class Host:
     def __init__(self, wine: Wine):
         self.wine = wine
         self.process: subprocess.Popen[bytes] | None = None
+        self.log = tempfile.TemporaryFile("a+b", buffering=0)
         self.queued: list[bytes] = []
         self.deadline = float("inf")
         threading.Thread(target=self._watch, daemon=True).start()
@@ -46,6 +49,7 @@ class Host:
 
     def reset(self) -> None:
         self.queued.clear()
+        self.log.truncate(0)
         self.send("reset")
 
     def read(self, subresource: int, first_byte: int, size: int, first_row: int = 0, rows: int = 1) -> bytes:
@@ -53,7 +57,15 @@ class Host:
         ((ok, body),) = self._exchange("direct3d", replies=1)
         if not ok:
             raise Failure("direct3d", body.decode())
+        self._check_wine_linked()
         return body
+
+    def _check_wine_linked(self) -> None:
+        """Wine turns bytecode into GLSL. Where that does not link, it draws with the previous test's program."""
+        self.log.seek(0)
+        log = self.log.read().decode(errors="replace")
+        if "link status invalid" in log:
+            raise Failure("wine", "its own GLSL is invalid: " + "".join(re.findall(r"\d\): error: (.*)", log)[:1]))
 
     def compile(self, hlsl: str, profile: str, entry: str) -> Compiled:
         """With default flags: DXC for shader model 6, FXC below it."""
@@ -74,7 +86,7 @@ class Host:
         try:
             if self.process is None:
                 with self._starting:
-                    self.process = self.wine.start_host()
+                    self.process = self.wine.start_host(self.log)
                     self._talk(b"fxc 3\n\0\0\0", replies=3)  # any answer shows that Wine has booted
             return self._talk(request, replies)
         except (ValueError, BrokenPipeError):

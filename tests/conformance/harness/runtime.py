@@ -157,9 +157,7 @@ class Runtime:
         send = self.host.send
         for resource, i, texture in self._elements("textures", self.textures):
             mask = _stage_mask(resource)
-            # Direct3D cannot sample integers, and only an array view of a cube can be read by texel.
-            integer = resource["type"][0] in "iu"
-            send("srv", mask, resource["register"] + i, texture.slot, data=texture.view("srv", cube_as_array=integer))
+            send("srv", mask, resource["register"] + i, texture.slot, data=texture.view("srv"))
             if "sampler_register" in resource:
                 send("sampler", mask, resource["sampler_register"] + i,
                      data=texture.sampler(comparison="Shadow" in resource["type"]))

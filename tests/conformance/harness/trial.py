@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from . import dxbc, expectations
@@ -62,10 +63,10 @@ class Bench:
     max_seconds: float
     show: bool
 
-    def attempt(self, test: ShaderTest, model: str) -> Outcome:
+    def attempt(self, load: Callable[[], ShaderTest], model: str) -> Outcome:
         outcome = Outcome()
         try:
-            self._check(test, model, outcome)
+            self._check(load(), model, outcome)
         except Failure as failure:
             outcome.failure = failure
         except (KeyError, TypeError, ValueError) as error:

@@ -8,12 +8,13 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from .places import CONFORMANCE, DERIVED, HOME, digest_of_files
 
 WINE = Path("/usr/lib/wine")
 SETTINGS = {
-    "WINEDEBUG": "-all",
+    "WINEDEBUG": "-all,fixme+d3d_shader",
     "WINEDLLOVERRIDES": "d3dcompiler_47=n;winedbg.exe,winemenubuilder.exe=d",
     "WINE_D3D_CONFIG": "csmt=0",
     "LP_NUM_THREADS": "0",
@@ -32,10 +33,10 @@ class Wine:
     program: Path
     environment: dict[str, str]
 
-    def start_host(self) -> subprocess.Popen[bytes]:
+    def start_host(self, log: IO[bytes]) -> subprocess.Popen[bytes]:
         """It starts in HOME, since that is where the compilers' DLLs are."""
         return subprocess.Popen([WINE / "wine64", self.program], env=self.environment, cwd=HOME,
-                                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+                                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
 
 
 def _host_program() -> Path:
