@@ -19,8 +19,8 @@ Expr *lookup_operand(Lookup *lookup, TextureOperand operand);
 Expr *call_method(const Lookup *lookup, const Type *type, const char *method, unsigned count, Expr *const *operands);
 /* A cheap uint4: the size at `level`, which may be NULL for 0, then the layers, then the levels or samples. */
 Expr *query_dimensions(const Lookup *lookup, Expr *level);
-/* How many of those come before the levels or samples. */
-unsigned size_count(const Type *texture);
+/* Or the samples of a multisampled texture. */
+Expr *query_level_count(const Lookup *lookup);
 /* The texel at integer coordinates. */
 Expr *load_texel(const Lookup *lookup, Expr *coordinate, Expr *level);
 /* The coordinate with its components, but not its layer, put through `op` with `amount`. */
@@ -29,6 +29,7 @@ Expr *join_vectors(const Builder *b, Expr *first, Expr *second);
 
 Expr *lower_sample(Lookup *lookup);
 Expr *lower_gather(Lookup *lookup);
+Expr *lower_level_query(Lookup *lookup);
 Expr *lower_integer_sample(Lookup *lookup);
 Expr *lower_model_3_sample(Lookup *lookup);
 

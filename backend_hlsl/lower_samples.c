@@ -3,8 +3,14 @@
 
 static Expr *level_size(const Lookup *lookup, Expr *level)
 {
-    Expr *size = make_components(lookup->b, query_dimensions(lookup, level), 0, type_coordinate_count(lookup->type));
-    return make_convert(lookup->b, size, SCALAR_FLOAT);
+    unsigned count = lookup->type->dimension == DIM_CUBE ? 2 : type_coordinate_count(lookup->type);
+    return make_convert(lookup->b, make_components(lookup->b, query_dimensions(lookup, level), 0, count), SCALAR_FLOAT);
+}
+
+/* The coordinate without its layer. */
+static Expr *position_of(Lookup *lookup)
+{
+    return make_components(lookup->b, lookup_operand(lookup, TEX_COORDINATE), 0, type_coordinate_count(lookup->type));
 }
 
 /* Direct3D has no rectangle textures, whose coordinates count texels. */
@@ -122,17 +128,17 @@ Expr *lower_gather(Lookup *lookup)
 static Expr *nearest_by_gather(Lookup *lookup)
 {
     const Builder *b = lookup->b;
-    Expr *size = make_convert(b, make_components(b, query_dimensions(lookup, NULL), 0, 2), SCALAR_FLOAT);
+    Expr *size = level_size(lookup, NULL);
     Expr *corner = make_int(b, 3);
     if (lookup->type->dimension == DIM_CUBE) {
-        Expr *direction = make_components(b, lookup_operand(lookup, TEX_COORDINATE), 0, 3);
+        Expr *direction = position_of(lookup);
         Expr *high = make_native(lookup->shader, b, type_vector(SCALAR_INT, 2),
                                  "int2(frac(glsl_cube_face($0) * $1) < 0.5f)", ARGS(direction, size));
         corner = emit_cheap(
             b, "corner",
             make_native(lookup->shader, b, type_scalar(SCALAR_INT), "($0.y != 0 ? $0.x : 3 - $0.x)", ARGS(high)));
     } else {
-        Expr *position = make_components(b, lookup_operand(lookup, TEX_COORDINATE), 0, 2);
+        Expr *position = position_of(lookup);
         Expr *snapped =
             make_native(lookup->shader, b, position->type, "((floor($0 * $1) + 1.0f) / $1)", ARGS(position, size));
         lookup->operands[TEX_COORDINATE] =
@@ -148,39 +154,81 @@ static Expr *nearest_by_gather(Lookup *lookup)
     return texel;
 }
 
+/* Unlike level_from_gradients(), this sees the sampler's own bias and limits. */
+static Expr *calculate_level(Lookup *lookup, const char *method)
+{
+    Expr *level = call_method(lookup, type_scalar(SCALAR_FLOAT), method, ARGS(lookup->sampler, position_of(lookup)));
+    level->gradient = true;
+    return level;
+}
+
+/* OpenGL 4.6, 8.14.1, before clamping. */
+static Expr *level_from_gradients(Lookup *lookup)
+{
+    const Builder *b = lookup->b;
+    const Type *number = type_scalar(SCALAR_FLOAT);
+    Expr *position = position_of(lookup), *size = level_size(lookup, NULL), *spans[2];
+    if (lookup->type->dimension == DIM_CUBE) {
+        position = make_native(lookup->shader, b, position->type,
+                               "(0.5f * $0 / max(max(abs($0.x), abs($0.y)), abs($0.z)))", ARGS(position));
+        position = emit_cheap(b, "on_cube", position);
+        size = make_part(b, size, 0);
+    }
+    size = emit_cheap(b, "texels", size);
+    for (int i = 0; i < 2; i++) {
+        Expr *step = lookup->operands[TEX_DDX + i];
+        step = step ? step : make_unary(b, i ? OP_DDY : OP_DDX, expr_clone(b, position));
+        spans[i] = make_op(b, OP_LENGTH, number, ARGS(make_binary(b, OP_MUL, step, expr_clone(b, size))));
+    }
+    return make_native(lookup->shader, b, number, "log2(max(max($0, $1), 1e-10f))", ARGS(spans[0], spans[1]));
+}
+
+Expr *lower_level_query(Lookup *lookup)
+{
+    const Builder *b = lookup->b;
+    if (!lookup->sampler->type->shadow) {
+        require_model(lookup->shader, 41, lookup->expr->location, "textureQueryLod");
+        Expr *clamped = calculate_level(lookup, "CalculateLevelOfDetail");
+        return join_vectors(b, clamped, calculate_level(lookup, "CalculateLevelOfDetailUnclamped"));
+    }
+    warn_once(lookup->shader, "shadow_level", lookup->expr->location,
+              "Direct3D cannot ask a comparison sampler for its level; this ignores the sampler's bias and limits");
+    Expr *level = level_from_gradients(lookup);
+    return make_native(lookup->shader, b, lookup->expr->type, "float2(clamp($0, 0.0f, $1 - 1.0f), $0)",
+                       ARGS(level, query_level_count(lookup)));
+}
+
 static Expr *nearest_level(Lookup *lookup)
 {
     const Builder *b = lookup->b;
     Expr **operands = lookup->operands;
-    const Type *number = type_scalar(SCALAR_FLOAT);
     Expr *level = operands[TEX_LOD];
-    if (!level) {
-        Expr *size = emit_cheap(b, "texels", level_size(lookup, NULL)), *spans[2];
-        for (int i = 0; i < 2; i++) {
-            Expr *position = make_components(b, lookup_operand(lookup, TEX_COORDINATE), 0, size->type->rows);
-            Expr *step = operands[TEX_DDX] ? operands[TEX_DDX + i] : make_unary(b, i ? OP_DDY : OP_DDX, position);
-            spans[i] = make_op(b, OP_LENGTH, number, ARGS(make_binary(b, OP_MUL, step, expr_clone(b, size))));
-        }
-        level = make_native(lookup->shader, b, number, "log2(max(max($0, $1), 1e-10f))", ARGS(spans[0], spans[1]));
-        level = operands[TEX_BIAS] ? make_binary(b, OP_ADD, level, operands[TEX_BIAS]) : level;
-    }
-    Expr *levels = make_part(b, query_dimensions(lookup, NULL), size_count(lookup->type));
+    if (!level && !operands[TEX_DDX] && !operands[TEX_BIAS] && lookup->shader->target->model >= 41)
+        level = calculate_level(lookup, "CalculateLevelOfDetail");
+    else if (!level)
+        level = level_from_gradients(lookup);
+    if (operands[TEX_BIAS])
+        level = make_binary(b, OP_ADD, level, operands[TEX_BIAS]);
     return emit_cheap(b, "level",
                       make_native(lookup->shader, b, type_scalar(SCALAR_INT),
-                                  "clamp(int(ceil($0 - 0.5f)), 0, int($1) - 1)", ARGS(level, levels)));
+                                  "clamp(int(ceil($0 - 0.5f)), 0, int($1) - 1)",
+                                  ARGS(level, query_level_count(lookup))));
 }
 
-static Expr *nearest_by_load(Lookup *lookup)
+/* Load knows no sampler. A rectangle cannot repeat, and anything else does by default. */
+static Expr *nearest_by_load(Lookup *lookup, Expr *level)
 {
     const Builder *b = lookup->b;
     unsigned count = type_coordinate_count(lookup->type);
-    Expr *level = nearest_level(lookup), *dimensions = query_dimensions(lookup, expr_clone(b, level));
+    Expr *dimensions = query_dimensions(lookup, expr_clone(b, level));
     Expr *size = emit_cheap(b, "texels", make_convert(b, make_components(b, dimensions, 0, count), SCALAR_FLOAT));
-    Expr *position = make_binary(b, OP_MUL, make_components(b, lookup_operand(lookup, TEX_COORDINATE), 0, count), size);
+    Expr *position = make_binary(b, OP_MUL, position_of(lookup), size);
     if (lookup->operands[TEX_OFFSET])
         position = make_binary(b, OP_ADD, position, make_convert(b, lookup->operands[TEX_OFFSET], SCALAR_FLOAT));
-    Expr *texel = make_native(lookup->shader, b, type_vector(SCALAR_INT, count), "$I(glsl_mod(floor($0) + 0.5f, $1))",
-                              ARGS(position, expr_clone(b, size)));
+    const char *wrap =
+        lookup->type->dimension == DIM_RECT ? "$I(clamp($0, 0.0f, $1 - 1.0f))" : "$I(glsl_mod(floor($0) + 0.5f, $1))";
+    Expr *texel =
+        make_native(lookup->shader, b, type_vector(SCALAR_INT, count), wrap, ARGS(position, expr_clone(b, size)));
     if (lookup->type->arrayed) {
         Expr *layer = make_part(b, lookup_operand(lookup, TEX_COORDINATE), count),
              *layers = make_part(b, expr_clone(b, dimensions), count);
@@ -191,27 +239,53 @@ static Expr *nearest_by_load(Lookup *lookup)
     return load_texel(lookup, texel, level);
 }
 
+/* Gather knows the sampler's address modes but only level 0, so each serves where it can. */
+static Expr *nearest_by_either(Lookup *lookup, Expr *level)
+{
+    const Builder *b = lookup->b;
+    Variable *texel = new_temporary(b->module, "texel", type_vector(lookup->type->scalar, 4));
+    Block **blocks = emit_choice(b, level, 2);
+    for (int i = 0; i < 2; i++) {
+        Builder inside = builder_inside(b, blocks[i]);
+        Lookup copy = *lookup;
+        copy.b = &inside;
+        copy.operands[TEX_COORDINATE] = expr_clone(b, lookup->operands[TEX_COORDINATE]);
+        if (lookup->operands[TEX_OFFSET])
+            copy.operands[TEX_OFFSET] = expr_clone(b, lookup->operands[TEX_OFFSET]);
+        Expr *value = i ? nearest_by_load(&copy, expr_clone(b, level)) : nearest_by_gather(&copy);
+        emit_assign(&inside, make_variable(b, texel), value);
+    }
+    return make_variable(b, texel);
+}
+
+static void warn_of_integers(const Lookup *lookup, const char *consequence)
+{
+    warn_once(lookup->shader, "integer_texture", lookup->expr->location,
+              arena_printf(lookup->b->arena, "Direct3D cannot sample integers; this reads the nearest texel %s",
+                           consequence));
+}
+
 Expr *lower_integer_sample(Lookup *lookup)
 {
-    Expr **operands = lookup->operands;
+    const Expr *given_level = lookup->operands[TEX_LOD];
     Dimension dimension = lookup->type->dimension;
-    Location location = lookup->expr->location;
     normalize_rectangle(lookup);
-    bool at_base = dimension == DIM_RECT || (operands[TEX_LOD] && is_zero(operands[TEX_LOD]));
-    bool chooses_level = !at_base && (operands[TEX_LOD] || operands[TEX_BIAS] || operands[TEX_DDX]);
-    if (dimension == DIM_CUBE)
-        require_model(lookup->shader, 50, location, "sampling an integer cube map");
-    if (dimension == DIM_CUBE ||
-        (dimension != DIM_1D && dimension != DIM_3D && !chooses_level && lookup->shader->target->model >= 50)) {
+    bool at_base = dimension == DIM_RECT || (given_level && is_zero(given_level));
+    if (dimension == DIM_CUBE) {
+        require_model(lookup->shader, 50, lookup->expr->location, "sampling an integer cube map");
         if (!at_base)
-            warn_once(lookup->shader, "integer_texture", location,
-                      "Direct3D cannot sample integers; this reads the nearest texel of level 0");
+            warn_of_integers(lookup, "of level 0");
         return nearest_by_gather(lookup);
     }
-    warn_once(
-        lookup->shader, "integer_texture", location,
-        "Direct3D cannot sample integers; this reads the nearest texel of the nearest level, and repeats at the edges");
-    return nearest_by_load(lookup);
+    if (dimension == DIM_1D || dimension == DIM_3D || lookup->shader->target->model < 50) {
+        warn_of_integers(lookup, dimension == DIM_RECT ? "and clamps at the edges" : "and repeats at the edges");
+        return nearest_by_load(lookup, at_base ? make_int(lookup->b, 0) : nearest_level(lookup));
+    }
+    if (at_base)
+        return nearest_by_gather(lookup);
+    warn_of_integers(lookup, "and, above level 0, repeats at the edges");
+    lookup->operands[TEX_COORDINATE] = lookup_operand(lookup, TEX_COORDINATE);
+    return nearest_by_either(lookup, nearest_level(lookup));
 }
 
 Expr *lower_model_3_sample(Lookup *lookup)

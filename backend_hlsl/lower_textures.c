@@ -44,7 +44,8 @@ Expr *adjust_coordinate(Lookup *lookup, Op op, Expr *amount)
                         make_part(b, lookup_operand(lookup, TEX_COORDINATE), count));
 }
 
-unsigned size_count(const Type *texture)
+/* How many of GetDimensions' results come before the levels or samples. */
+static unsigned size_count(const Type *texture)
 {
     bool is_cube = texture->dimension == DIM_CUBE;
     return (is_cube ? 2 : type_coordinate_count(texture)) +
@@ -69,6 +70,11 @@ Expr *query_dimensions(const Lookup *lookup, Expr *level)
     query->op = OP_NATIVE_EFFECT;
     emit(b, STMT_EVALUATE, query);
     return make_variable(b, size);
+}
+
+Expr *query_level_count(const Lookup *lookup)
+{
+    return make_part(lookup->b, query_dimensions(lookup, NULL), size_count(lookup->type));
 }
 
 Expr *load_texel(const Lookup *lookup, Expr *coordinate, Expr *level)
@@ -113,24 +119,6 @@ static Expr *lower_image_store(const Lookup *lookup)
     return store;
 }
 
-static Expr *lower_level_query(Lookup *lookup)
-{
-    require_model(lookup->shader, 41, lookup->expr->location, "textureQueryLod");
-    if (lookup->sampler->type->shadow)
-        unsupported(lookup->shader, lookup->expr->location,
-                    "textureQueryLod on a shadow sampler has no counterpart in HLSL");
-    Expr *levels[2];
-    for (int i = 0; i < 2; i++) {
-        Expr *position =
-            make_components(lookup->b, lookup_operand(lookup, TEX_COORDINATE), 0, type_coordinate_count(lookup->type));
-        levels[i] = call_method(lookup, type_scalar(SCALAR_FLOAT),
-                                i ? "CalculateLevelOfDetailUnclamped" : "CalculateLevelOfDetail",
-                                ARGS(lookup->sampler, position));
-        levels[i]->gradient = true;
-    }
-    return join_vectors(lookup->b, levels[0], levels[1]);
-}
-
 static void project(Lookup *lookup)
 {
     const Builder *b = lookup->b;
@@ -169,8 +157,7 @@ static Expr *lower_lookup(Lookup *lookup)
     case OP_IMAGE_STORE:
         return lower_image_store(lookup);
     default:
-        return make_convert(b, make_part(b, query_dimensions(lookup, NULL), size_count(lookup->type)),
-                            expr->type->scalar);
+        return make_convert(b, query_level_count(lookup), expr->type->scalar);
     }
 }
 
@@ -182,6 +169,8 @@ static void check_texture(const Lookup *lookup)
         require_model(lookup->shader, 40, location, op_spelling(lookup->expr->op));
     if (type->dimension == DIM_CUBE && type->arrayed)
         require_model(lookup->shader, 41, location, "an array of cube maps");
+    if (type->dimension == DIM_BUFFER && lookup->expr->op == OP_QUERY_SIZE)
+        require_model(lookup->shader, 50, location, "the size of a buffer texture");
     if (type->multisampled)
         require_model(lookup->shader, 41, location, "a multisampled texture");
     if (type->multisampled && type->kind == TYPE_IMAGE)
