@@ -56,7 +56,7 @@ static bool is_core_lookup(const char *name)
     return strncmp(name, "tex", 3) == 0 && is_builtin_function((Language){.version = 130}, name);
 }
 
-/* The old shadow lookups give a vector. A local `textureSize` must not hide the function. */
+/* A local `textureSize` must not hide the function. */
 static void respell_typed_lookups(Arena *arena, Unit *unit)
 {
     for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
@@ -65,11 +65,20 @@ static void respell_typed_lookups(Arena *arena, Unit *unit)
         if (is_core_lookup(token->text) && !token_is(token + 1, "("))
             token->respelled = arena_printf(arena, "%s" RENAMED_SUFFIX, token->text);
         const char *core = untyped_lookup(arena, token);
-        if (!core || !is_core_lookup(core))
+        if (core && is_core_lookup(core))
+            token->respelled = core;
+    }
+}
+
+void mend_shadow_lookups(Arena *arena, Unit *unit)
+{
+    for (Token *token = unit->tokens.items; !unit->language.es && token->kind != TOKEN_END; token++) {
+        if (token->text[0] != 's' || !untyped_lookup(arena, token) || unit_find_declaration(unit, token->text))
             continue;
-        token->respelled = core;
-        if (token->text[0] == 's')
-            respell_around(arena, "vec4(", token, skip_brackets(token + 1), ")");
+        Token *end = skip_brackets(token + 1);
+        bool leaves_alpha = !token->respelled && token_is(end, ".") && !strpbrk(end[1].text, "awq");
+        if (!leaves_alpha && !strstr(token_for_glslang(token), RENAMED_SUFFIX))
+            respell_around(arena, "vec4(vec3(", token, end, "), 1.0)");
     }
 }
 

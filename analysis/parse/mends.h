@@ -14,6 +14,8 @@ void mend_block_layouts(Arena *arena, Unit *unit);
 void mend_argument_order(Arena *arena, Unit *unit);
 /* glslang folds `a == b` on aggregates to a bool that is unequal to both true and false, unless bool() is around it. */
 void mend_constant_comparisons(Arena *arena, Unit *unit);
+/* By OpenGL's default depth texture mode, shadow2D() and its kin give (r, r, r, 1); glslang gives (r, r, r, r). */
+void mend_shadow_lookups(Arena *arena, Unit *unit);
 /* glslang does not evaluate the operand of `f().length()`. */
 void mend_length_effects(Arena *arena, Unit *unit);
 /* glslang sizes the arrays of each source by that source's layout alone. */

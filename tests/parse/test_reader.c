@@ -124,6 +124,14 @@ static void logic_on_specialisation_constants_is_constant(void **state)
     assert_string_equal(module->specializations.items[0].name, "A");
 }
 
+static void old_shadow_lookups_have_an_alpha_of_one(void **state)
+{
+    add_shader(
+        *state, STAGE_FRAG,
+        "#version 120\nuniform sampler2DShadow s; uniform vec3 p; void main() { gl_FragColor = shadow2D(s, p); }");
+    expect_contains(dump_module(expect_accepted(*state)->stages[STAGE_FRAG]), ", 1)\n");
+}
+
 static void indexed_frag_data_is_an_output(void **state)
 {
     add_shader(*state, STAGE_FRAG,
@@ -154,6 +162,7 @@ int main(void)
         FIXTURE_TEST(the_operand_of_length_is_evaluated),
         FIXTURE_TEST(a_blocks_bools_are_converted_wherever_they_go),
         FIXTURE_TEST(logic_on_specialisation_constants_is_constant),
+        FIXTURE_TEST(old_shadow_lookups_have_an_alpha_of_one),
         FIXTURE_TEST(indexed_frag_data_is_an_output),
         FIXTURE_TEST(a_type_that_hlsl_lacks_is_refused_at_its_line),
     };
