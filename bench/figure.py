@@ -1,7 +1,14 @@
 """One measured number, with the target that it is held to."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import median
+
+
+def medians(turns: Iterable[Sequence[float]]) -> list[float]:
+    """Of each column."""
+    return [median(column) for column in zip(*turns)]
 
 
 @dataclass

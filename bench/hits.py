@@ -4,9 +4,8 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 
-from figure import Figure
+from figure import Figure, medians
 from misses import send_misses
 from servers import CORES, TRANSLATE, Client, Setup, nginx, refractd, wrk
 
@@ -21,7 +20,7 @@ def rates(setup: Setup, source: bytes) -> tuple[float, float, str]:
         with nginx(setup, reply, CORES[0]) as files:
             turns = [(wrk(setup, daemon, TRANSLATE, 2, 32, source, core=CORES[1]).rate,
                       wrk(setup, files, "/reply", 2, 32, core=CORES[1]).rate) for _ in range(5)]
-    ours, theirs = map(median, zip(*turns))
+    ours, theirs = medians(turns)
     return ours, theirs, f"{ours:,.0f} and {theirs:,.0f}; {len(source):,} bytes in, {len(reply):,} out"
 
 

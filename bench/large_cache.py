@@ -5,9 +5,8 @@ import random
 import subprocess
 import time
 from collections.abc import Iterator
-from statistics import median
 
-from figure import Figure
+from figure import Figure, medians
 from servers import TRANSLATE, Client, Setup, megabytes, post_request, refractd
 
 SHADER = """#version 100
@@ -25,7 +24,8 @@ def fill(setup: Setup, counts: list[int]) -> None:
         client = Client(server)
         replies = [client.post("/v1/programs", program, "miss"), client.post(TRANSLATE, SHADER.encode(), "hit")]
     for count in counts:
-        subprocess.run([setup.build / "bench/fill", setup.scratch / str(count), str(count), SHADER, *replies], check=True)
+        subprocess.run([setup.build / "bench/fill", setup.scratch / str(count), str(count), SHADER, *replies],
+                       check=True)
 
 
 def seconds_for_hit(client: Client, number: int) -> float:
@@ -43,7 +43,7 @@ def disk_hits(setup: Setup, count: int) -> Figure:
         turns = [[sum(seconds_for_hit(client, choose(size)) for _ in range(2000)) / 2000 for client, size in sides]
                  for _ in range(9)]
         stats = Client(large).stats()
-    few, many = map(median, zip(*turns))
+    few, many = medians(turns)
     return Figure(f"Disk hit with {stats['entries']:,} entries / with {SMALL:,}", many / few,
                   f"{many * 1e6:.0f} and {few * 1e6:.0f} microseconds; {stats['bytes'] / 2**20:,.0f} MiB", most=2)
 

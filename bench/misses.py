@@ -6,9 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 
-from figure import Figure
+from figure import Figure, medians
 from servers import CORES, Client, Server, Setup, megabytes, on_core, post_request, refractd, running, workers_of
 
 MISS = b"X-Cache: miss"
@@ -58,7 +57,7 @@ def time_programs(setup: Setup) -> list[list[float]]:
 
         programs = [[frag.with_suffix(".vert"), frag] for frag in setup.corpus if frag.suffix == ".frag"]
         rounds = [[turn(shaders) for shaders in programs] for _ in range(2 + round(4 * setup.scale))][1:]
-    return [[median(times) for times in zip(*turns)] for turns in zip(*rounds)]
+    return [medians(turns) for turns in zip(*rounds)]
 
 
 def cost(setup: Setup) -> Iterator[Figure]:
@@ -95,7 +94,7 @@ def workers(setup: Setup) -> Iterator[Figure]:
     with refractd(setup, "one", "--workers", "1") as one, refractd(setup, "two", "--workers", "2") as two:
         turns = [[send_misses(setup, server, lambda number: number < 5 * len(setup.corpus)) for server in (one, two)]
                  for _ in range(2 + round(4 * setup.scale))][1:]
-    single, double = map(median, zip(*turns))
+    single, double = medians(turns)
     yield Figure("Misses a second, two workers / one", double / single, f"{double:.0f} and {single:.0f}", least=1.7)
 
 
@@ -114,4 +113,5 @@ def growth(setup: Setup) -> Iterator[Figure]:
                      f"{after:.1f} and {before:.1f} MiB", most=1.1)
         peak = megabytes(server.pid, "VmHWM")
         yield Figure("Daemon's peak MiB over its memory tier, meanwhile", peak - stats["memory_limit_bytes"] / 2**20,
-                     f"{peak:.0f} MiB; {stats['evictions']:,} evictions, {stats['dropped_writes']} dropped writes", most=64)
+                     f"{peak:.0f} MiB; {stats['evictions']:,} evictions, {stats['dropped_writes']} dropped writes",
+                     most=64)

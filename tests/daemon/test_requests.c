@@ -4,6 +4,7 @@
 #include "tests/daemon/harness.h"
 
 #define SHADERS "'shaders':[{'stage':'frag','source':'x'}]"
+#define WITH_INCLUDES(includes) ("{" SHADERS ",'includes':{" includes "}}")
 #define WITH_OPTIONS(options) "{" SHADERS ",'options':{" options "}}"
 
 /* Reads a query, or JSON written with single quotes. */
@@ -89,8 +90,8 @@ static void every_field_changes_the_key(void **state)
         "{'shaders':[{'stage':'frag','source':'x\\u0000'}]}",
         "{'shaders':[{'stage':'frag','name':'ab','source':'c'}]}",
         "{'shaders':[{'stage':'frag','name':'a','source':'bc'}]}",
-        "{" SHADERS ",'includes':{'ab':'c'}}",
-        "{" SHADERS ",'includes':{'a':'bc'}}",
+        WITH_INCLUDES("'ab':'c'"),
+        WITH_INCLUDES("'a':'bc'"),
     };
     for (size_t i = 0; i < COUNT_OF(requests); i++) {
         for (size_t earlier = 0; earlier < i; earlier++) {
