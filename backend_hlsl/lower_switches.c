@@ -1,91 +1,151 @@
-/* FXC refuses fall-through (X3533), `continue` in a switch (X3708) and a case that does not end in a jump (X3537).
- * Model 3.0 has no switch at all, and check_model() refuses it there. */
+/* FXC refuses fall-through (X3533) and `continue` in a switch (X3708). Worse, it may drop the test of a lone case, the
+ * body of a lone default, and a `return` inside a case. So only a plain switch stays one, and the others become ifs.
+ *
+ *     case 1: a; case 2: if (c) break; b; break;   ->   entered = x == 1; if (entered) a;
+ *                                                       entered = entered || x == 2;
+ *                                                       if (entered) { if (c) entered = false; if (entered) b; }
+ *
+ * The ifs stand side by side, since Direct3D allows only 64 levels of nesting. */
 #include "backend_hlsl/passes.h"
 
-static void replace_continues(Module *module, Block *block, Variable *flag)
+static bool has_return(const Block *block)
 {
-    FOR_EACH_STMT (stmt, block) {
-        Block *inner;
-        if (stmt->kind == STMT_CONTINUE) {
-            Builder b = builder_before(module, stmt);
-            emit_assign(&b, make_variable(&b, flag), make_bool(&b, true));
-            stmt->kind = STMT_BREAK;
-        }
-        for (unsigned i = 0; stmt->kind != STMT_LOOP && (inner = stmt_block(stmt, i)); i++)
-            replace_continues(module, inner, flag);
+    for (const Stmt *stmt = block->first; stmt; stmt = stmt->next) {
+        const Block *inner;
+        for (unsigned i = 0; (inner = stmt_block(stmt, i)); i++)
+            if (has_return(inner))
+                return true;
+        if (stmt->kind == STMT_RETURN)
+            return true;
     }
+    return false;
 }
 
-static void carry_continues_out(const Builder *b, Stmt *stmt)
+static void join_empty_cases(const Builder *b, Stmt *stmt)
 {
-    bool continues = false;
-    FOR_EACH (each, stmt->cases)
-        continues |= block_has_jump(&each->body, STMT_CONTINUE);
-    if (!continues)
-        return;
-    Variable *flag = emit_temporary(b, "continues", make_bool(b, false));
-    FOR_EACH (each, stmt->cases)
-        replace_continues(b->module, &each->body, flag);
-    Builder after = builder_after(b->module, stmt);
-    Builder inside = builder_inside(&after, emit(&after, STMT_IF, make_variable(b, flag))->body);
-    emit(&inside, STMT_CONTINUE, NULL);
-}
-
-/* Whether the selector enters at one of the cases from `first` to `last`. */
-static Expr *enters_between(const Builder *b, const Stmt *stmt, unsigned first, unsigned last, unsigned end)
-{
-    bool has_default = false;
-    for (unsigned i = first; i <= last; i++)
-        has_default |= stmt->cases.items[i]->is_default;
-    /* The default is known by not being one of the chain's later cases. */
-    unsigned from = has_default ? last + 1 : first, to = has_default ? end : last;
-    Expr *test = NULL;
-    for (unsigned i = from; i <= to; i++)
-        FOR_EACH (label, stmt->cases.items[i]->labels) {
-            Expr *value = make_number(b, stmt->value->type, (double)label);
-            Expr *term = make_binary(b, has_default ? OP_NOT_EQUAL : OP_EQUAL, expr_clone(b, stmt->value), value);
-            test = test ? make_binary(b, has_default ? OP_AND : OP_OR, test, term) : term;
-        }
-    return test ? test : make_bool(b, has_default);
-}
-
-/* `case 1: a; case 2: b; break;` becomes `case 1: case 2: if (x == 1) a; b; break;`. */
-static SwitchCase *merge_chain(const Builder *b, Stmt *stmt, unsigned first, unsigned end)
-{
-    SwitchCase *merged = NEW(b->arena, SwitchCase);
-    merged->body.owner = stmt;
-    Builder at = builder_inside(b, &merged->body);
-    for (unsigned i = first; i <= end; i++) {
-        SwitchCase *each = stmt->cases.items[i];
-        FOR_EACH (label, each->labels)
-            PUSH(b->arena, merged->labels, label);
-        merged->is_default |= each->is_default;
-        if (!each->body.first)
+    unsigned count = 0;
+    FOR_EACH (each, stmt->cases) {
+        SwitchCase *previous = count ? stmt->cases.items[count - 1] : NULL;
+        if (!previous || previous->body.first) {
+            stmt->cases.items[count++] = each;
             continue;
-        Builder inside =
-            i == end ? at : builder_inside(b, emit(&at, STMT_IF, enters_between(b, stmt, first, i, end))->body);
+        }
+        FOR_EACH (label, each->labels)
+            PUSH(b->arena, previous->labels, label);
+        previous->is_default |= each->is_default;
+        Builder inside = builder_inside(b, &previous->body);
         emit_block_moved(&inside, &each->body);
     }
-    if (merged->is_default)
-        merged->labels.count = 0;
-    if (!merged->body.last || !stmt_is_jump(merged->body.last))
-        emit(&at, STMT_BREAK, NULL);
-    return merged;
+    stmt->cases.count = count;
 }
 
-/* FXC drops the body of a switch that has no other case. */
-static void replace_lone_default(const Builder *b, Stmt *stmt)
+/* Gives, for each case, whether it can run on into the next. */
+static bool *remove_final_breaks(Arena *arena, Stmt *stmt)
 {
-    Block *body = &stmt->cases.items[0]->body;
-    if (body->last->kind == STMT_BREAK)
-        stmt_remove(body->last);
-    Builder at = *b;
-    if (block_has_jump(body, STMT_BREAK)) {
-        Stmt *once = emit(b, STMT_LOOP, make_bool(b, false));
-        once->tests_last = true;
-        at = builder_inside(b, once->body);
+    bool *falls = NEW_ARRAY(arena, bool, stmt->cases.count);
+    FOR_EACH (each, stmt->cases) {
+        falls[INDEX_OF(each)] = INDEX_OF(each) + 1 < stmt->cases.count && !block_always_jumps(&each->body);
+        if (each->body.last && each->body.last->kind == STMT_BREAK)
+            stmt_remove(each->body.last);
     }
-    emit_block_moved(&at, body);
+    return falls;
+}
+
+static bool is_plain(const Stmt *stmt, const bool *falls)
+{
+    unsigned labelled = 0;
+    FOR_EACH (each, stmt->cases) {
+        const Block *body = &each->body;
+        if (falls[INDEX_OF(each)] || block_has_jump(body, STMT_BREAK) || block_has_jump(body, STMT_CONTINUE) ||
+            has_return(body))
+            return false;
+        labelled += !each->is_default && body->first;
+    }
+    return labelled >= 2;
+}
+
+static void complete_plain_switch(const Builder *b, Stmt *stmt)
+{
+    bool has_default = false;
+    FOR_EACH (each, stmt->cases)
+        has_default |= each->is_default;
+    if (!has_default)
+        add_case(b, stmt)->is_default = true;
+    FOR_EACH (each, stmt->cases) {
+        Builder end = builder_inside(b, &each->body);
+        emit(&end, STMT_BREAK, NULL);
+        if (each->is_default)
+            each->labels.count = 0;
+    }
+}
+
+/* As a balanced tree, since there may be thousands. */
+static Expr *compare_labels(const Builder *b, const Expr *selector, Op op, const int64_t *labels, unsigned count)
+{
+    if (count == 1)
+        return make_binary(b, op, expr_clone(b, selector), make_number(b, selector->type, (double)labels[0]));
+    unsigned left = count <= 8 ? count - 1 : count / 2;
+    return make_binary(b, op == OP_EQUAL ? OP_OR : OP_AND, compare_labels(b, selector, op, labels, left),
+                       compare_labels(b, selector, op, labels + left, count - left));
+}
+
+static Expr *selects(const Builder *b, const Stmt *stmt, const SwitchCase *chosen)
+{
+    if (!chosen->is_default)
+        return compare_labels(b, stmt->value, OP_EQUAL, chosen->labels.items, chosen->labels.count);
+    LIST(int64_t) others = {0};
+    FOR_EACH (each, stmt->cases)
+        if (each != chosen)
+            FOR_EACH (label, each->labels)
+                PUSH(b->arena, others, label);
+    return others.count ? compare_labels(b, stmt->value, OP_NOT_EQUAL, others.items, others.count) : make_bool(b, true);
+}
+
+/* Whether the block held a break. What follows one runs only while `entered` holds. */
+static bool replace_breaks(Module *module, Block *block, Variable *entered)
+{
+    bool has_break = false;
+    Block *guarded = NULL;
+    FOR_EACH_STMT (stmt, block) {
+        Builder b = builder_before(module, stmt);
+        if (has_break) {
+            guarded = guarded ? guarded : emit(&b, STMT_IF, make_variable(&b, entered))->body;
+            b = builder_inside(&b, guarded);
+            emit_moved(&b, stmt);
+        }
+        bool breaks = stmt->kind == STMT_BREAK;
+        if (breaks) {
+            emit_assign(&b, make_variable(&b, entered), make_bool(&b, false));
+            stmt_remove(stmt);
+        } else if (stmt->kind == STMT_IF) {
+            breaks = replace_breaks(module, stmt->body, entered);
+            breaks |= replace_breaks(module, stmt->otherwise, entered);
+        }
+        has_break |= breaks;
+        guarded = breaks ? NULL : guarded;
+    }
+    return has_break;
+}
+
+static void replace_with_ifs(const Builder *b, Stmt *stmt, const bool *falls)
+{
+    stmt->value = make_variable(b, emit_temporary(b, "selector", stmt->value));
+    Variable *entered = new_temporary(b->module, "entered", type_scalar(SCALAR_BOOL));
+    FOR_EACH (each, stmt->cases) {
+        if (!each->body.first)
+            continue;
+        Expr *test = selects(b, stmt, each);
+        if (INDEX_OF(each) && falls[INDEX_OF(each) - 1])
+            test = make_binary(b, OP_OR, make_variable(b, entered), test);
+        if (replace_breaks(b->module, &each->body, entered) || falls[INDEX_OF(each)]) {
+            emit_assign(b, make_variable(b, entered), test);
+            test = make_variable(b, entered);
+        }
+        Stmt *branch = emit(b, STMT_IF, test);
+        branch->hint = stmt->hint;
+        Builder inside = builder_inside(b, branch->body);
+        emit_block_moved(&inside, &each->body);
+    }
     stmt_remove(stmt);
 }
 
@@ -94,28 +154,15 @@ static void lower_switch(Walker *walker, Stmt *stmt)
     const Builder *b = &walker->builder;
     if (stmt->kind != STMT_SWITCH)
         return;
-    carry_continues_out(b, stmt);
-    bool falls = false;
-    FOR_EACH (each, stmt->cases)
-        falls |= INDEX_OF(each) + 1 < stmt->cases.count && each->body.first && !block_always_jumps(&each->body);
-    if (falls)
-        stmt->value = make_variable(b, emit_temporary(b, "selector", stmt->value));
-    unsigned count = 0;
-    for (unsigned first = 0, end = 0; end < stmt->cases.count; end++) {
-        if (end + 1 < stmt->cases.count && !block_always_jumps(&stmt->cases.items[end]->body))
-            continue;
-        SwitchCase *merged = merge_chain(b, stmt, first, end);
-        stmt->cases.items[count++] = merged;
-        first = end + 1;
-    }
-    stmt->cases.count = count;
-    if (!count)
-        stmt_remove(stmt);
-    else if (count == 1 && stmt->cases.items[0]->is_default)
-        replace_lone_default(b, stmt);
+    join_empty_cases(b, stmt);
+    const bool *falls = remove_final_breaks(b->arena, stmt);
+    if (is_plain(stmt, falls))
+        complete_plain_switch(b, stmt);
+    else
+        replace_with_ifs(b, stmt, falls);
 }
 
 void lower_switches(Shader *shader)
 {
-    visit_stmts(shader->module, lower_switch, shader);
+    visit_stmts(shader->module, lower_switch, NULL);
 }
