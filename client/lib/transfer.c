@@ -132,11 +132,10 @@ static void stop_running(Transfer *transfer)
     transfer->running = false;
 }
 
-void end_transfer(Transfer *transfer)
+/* `link` is the pointer to it in its client's list. */
+static void remove_transfer(Transfer **link)
 {
-    Transfer **link = &transfer->client->transfers;
-    while (*link != transfer)
-        link = &(*link)->next;
+    Transfer *transfer = *link;
     *link = transfer->next;
     transfer->client->transfer_count--;
     transfer->reply->transfer = NULL;
@@ -147,12 +146,19 @@ void end_transfer(Transfer *transfer)
     free(transfer);
 }
 
+void end_transfer(Transfer *transfer)
+{
+    Transfer **link = &transfer->client->transfers;
+    while (*link != transfer)
+        link = &(*link)->next;
+    remove_transfer(link);
+}
+
 void cancel_transfers(RefractClient *client)
 {
-    for (Transfer *transfer = client->transfers, *next; transfer; transfer = next) {
-        next = transfer->next;
-        fail_reply(transfer->reply, REFRACT_CANCELLED, "the client was freed before the reply came");
-        end_transfer(transfer);
+    while (client->transfers) {
+        fail_reply(client->transfers->reply, REFRACT_CANCELLED, "the client was freed before the reply came");
+        remove_transfer(&client->transfers);
     }
 }
 
@@ -253,13 +259,14 @@ static void finish_attempts(RefractClient *client)
 static void expire_transfers(RefractClient *client)
 {
     int64_t now = now_ms();
-    for (Transfer *transfer = client->transfers, *next; transfer; transfer = next) {
-        next = transfer->next;
-        if (now < transfer->deadline)
+    for (Transfer **link = &client->transfers, *transfer; (transfer = *link);) {
+        if (now < transfer->deadline) {
+            link = &transfer->next;
             continue;
+        }
         fail_reply(transfer->reply, REFRACT_TIMED_OUT, "no reply from refractd at %s within %g s", client->server,
                    transfer->timeout_ms / 1000.0);
-        end_transfer(transfer);
+        remove_transfer(link);
     }
 }
 

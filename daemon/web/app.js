@@ -159,6 +159,11 @@ async function copyHlsl() {
   else getSelection().selectAllChildren(byId("hlsl"));
 }
 
+function setEnlarged(button, enlarged) {
+  button.parentElement.classList.toggle("enlarged", enlarged);
+  button.textContent = enlarged ? "Close" : "Enlarge";
+}
+
 function start() {
   const examples = new Set([...document.querySelectorAll("script[data-example]")].map((part) => part.dataset.example));
   byId("example").append(...[...examples].map((name) => element("option", {}, name)));
@@ -168,6 +173,10 @@ function start() {
   byId("options").oninput = byId("options").onchange = translateSoon;
   byId("options").onsubmit = (event) => event.preventDefault();
   byId("copy").onclick = copyHlsl;
+  for (const button of document.querySelectorAll(".enlarge")) {
+    button.onclick = () => setEnlarged(button, !button.closest(".enlarged"));
+    addEventListener("keydown", ({ key }) => key === "Escape" && setEnlarged(button, false));
+  }
   byId("source").oninput = () => {
     state.sources[state.stage] = byId("source").value;
     showSource();

@@ -5,20 +5,37 @@ const ROW_PITCH = 34;
 const COLUMN_GAP = 36;
 const LETTER_WIDTH = 7.3;
 
-// A reply lists callees first. So among overloads a name is taken to mean the last one before its caller.
+// A reply's calls give only names, so a name's overloads share one box.
 function linkCalls(functions) {
-  const latest = new Map();
-  return functions.map((fn) => {
-    const box = { fn, depth: 0, callees: (fn.calls ?? []).map((name) => latest.get(name)) };
-    latest.set(fn.name, box);
-    return box;
-  });
+  const boxes = new Map(functions.map(({ name }) => [name, { name, overloads: [], callees: new Set(), depth: 0 }]));
+  for (const fn of functions) {
+    const box = boxes.get(fn.name);
+    box.overloads.push(fn);
+    for (const name of fn.calls ?? []) if (name !== fn.name) box.callees.add(boxes.get(name));
+  }
+  return [...boxes.values()];
 }
 
+function callersFirst(boxes) {
+  const seen = new Set();
+  const order = [];
+  const visit = (box) => {
+    if (seen.has(box)) return;
+    seen.add(box);
+    box.callees.forEach(visit);
+    order.push(box);
+  };
+  [...boxes].reverse().forEach(visit);
+  return order.reverse();
+}
+
+// Shared boxes can close a cycle; the call that closes it points back and moves nothing.
 function callColumns(boxes) {
   const columns = [];
-  for (const box of [...boxes].reverse()) {
-    for (const callee of box.callees) callee.depth = Math.max(callee.depth, box.depth + 1);
+  const placed = new Set();
+  for (const box of callersFirst(boxes)) {
+    placed.add(box);
+    for (const callee of box.callees) if (!placed.has(callee)) callee.depth = Math.max(callee.depth, box.depth + 1);
     (columns[box.depth] ??= []).unshift(box);
   }
   return columns;
@@ -29,8 +46,8 @@ function placeBoxes(columns) {
   const rows = Math.max(...columns.map((column) => column.length));
   let x = 1;
   for (const column of columns) {
-    const width = 20 + LETTER_WIDTH * Math.max(...column.map((box) => box.fn.name.length));
-    column.forEach((box, row) => Object.assign(box, { x, width, y: ROW_PITCH * (row + (rows - column.length + 1) / 2) }));
+    const width = 20 + LETTER_WIDTH * Math.max(...column.map((box) => box.name.length));
+    column.forEach((box, row) => Object.assign(box, { x, width, y: ROW_PITCH * (row + 0.5) }));
     x += width + COLUMN_GAP;
   }
   return { width: x - COLUMN_GAP + 1, height: rows * ROW_PITCH };
@@ -45,19 +62,19 @@ function drawEdge(from, to) {
   ];
 }
 
-function functionTone(fn) {
-  if (fn.loops?.some((loop) => loop.divergent)) return "divergent";
-  return fn.uses_gradient ? "gradient" : "";
+function functionTone(overloads) {
+  if (overloads.some((fn) => fn.loops?.some((loop) => loop.divergent))) return "divergent";
+  return overloads.some((fn) => fn.uses_gradient) ? "gradient" : "";
 }
 
-function drawBox({ fn, x, y, width }) {
-  const facts = Object.keys(fn).filter((name) => fn[name] === true);
+function drawBox({ name, overloads, x, y, width }) {
+  const facts = new Set(overloads.flatMap((fn) => Object.keys(fn).filter((fact) => fn[fact] === true)));
   return shape(
     "g",
-    { class: functionTone(fn) },
-    shape("title", {}, [fn.name, ...facts.map(spaced)].join("\n")),
+    { class: functionTone(overloads) },
+    shape("title", {}, [name, ...[...facts].map(spaced)].join("\n")),
     shape("rect", { x, y: y - NODE_HEIGHT / 2, width, height: NODE_HEIGHT, rx: 6 }),
-    shape("text", { x: x + width / 2, y }, fn.name),
+    shape("text", { x: x + width / 2, y }, name),
   );
 }
 
@@ -65,7 +82,7 @@ function callGraph(functions) {
   if (!functions.length) return [];
   const boxes = linkCalls(functions);
   const { width, height } = placeBoxes(callColumns(boxes));
-  const edges = boxes.flatMap((box) => box.callees.flatMap((callee) => drawEdge(box, callee)));
+  const edges = boxes.flatMap((box) => [...box.callees].flatMap((callee) => drawEdge(box, callee)));
   return [
     shape("svg", { width, height, role: "img", "aria-label": "Call graph" }, edges, boxes.map(drawBox)),
     element("p", { class: "legend" }, badge("gradient", "uses gradients"), badge("divergent", "has a divergent loop")),

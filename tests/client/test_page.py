@@ -43,6 +43,22 @@ class Page(unittest.TestCase):
         self.assertEqual(len(self.page.texts("#graph .edge")), 3)
         self.assertEqual(self.page.texts("#graph g.divergent text"), ["march"])
 
+    def test_overloads_share_a_box(self):
+        self.page.retype("#source", "int f(int x) { return x; } int g() { return f(1); }\n"
+                         "int f(bool x) { return g() + f(2); } void main() { gl_FragColor = vec4(f(true)); }")
+        self.page.wait_for("#hlsl:not(.stale)", "gl_FragColor")
+        self.assertCountEqual(self.page.texts("#graph text"), ["main", "f", "g"])
+        self.assertEqual(len(self.page.texts("#graph .edge")), 3)
+
+    def test_a_panel_is_enlarged_and_closed(self):
+        def share_of_window():
+            return self.page.evaluate("document.querySelector('#graph').clientWidth / innerWidth")
+
+        self.page.click(".enlarge")
+        self.assertGreater(share_of_window(), 0.9)
+        self.page.click(".enlarge")
+        self.assertLess(share_of_window(), 0.5)
+
     def test_reflection_and_statistics_are_shown(self):
         self.assertIn("Textures", self.page.texts("#reflection caption"))
         self.assertLessEqual({"heightMap", "sampler2D", "taps"}, set(self.page.texts("#reflection td")))
