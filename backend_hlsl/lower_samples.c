@@ -154,7 +154,6 @@ static Expr *nearest_by_gather(Lookup *lookup)
     return texel;
 }
 
-/* Unlike level_from_gradients(), this sees the sampler's own bias and limits. */
 static Expr *calculate_level(Lookup *lookup, const char *method)
 {
     Expr *level = call_method(lookup, type_scalar(SCALAR_FLOAT), method, ARGS(lookup->sampler, position_of(lookup)));
@@ -202,11 +201,7 @@ static Expr *nearest_level(Lookup *lookup)
 {
     const Builder *b = lookup->b;
     Expr **operands = lookup->operands;
-    Expr *level = operands[TEX_LOD];
-    if (!level && !operands[TEX_DDX] && !operands[TEX_BIAS] && lookup->shader->target->model >= 41)
-        level = calculate_level(lookup, "CalculateLevelOfDetail");
-    else if (!level)
-        level = level_from_gradients(lookup);
+    Expr *level = operands[TEX_LOD] ? operands[TEX_LOD] : level_from_gradients(lookup);
     if (operands[TEX_BIAS])
         level = make_binary(b, OP_ADD, level, operands[TEX_BIAS]);
     return emit_cheap(b, "level",

@@ -57,15 +57,17 @@ class Host:
         ((ok, body),) = self._exchange("direct3d", replies=1)
         if not ok:
             raise Failure("direct3d", body.decode())
-        self._check_wine_linked()
+        self._check_wine_ran_it()
         return body
 
-    def _check_wine_linked(self) -> None:
+    def _check_wine_ran_it(self) -> None:
         """Wine turns bytecode into GLSL. Where that does not link, it draws with the previous test's program."""
         self.log.seek(0)
         log = self.log.read().decode(errors="replace")
         if "link status invalid" in log:
             raise Failure("wine", "its own GLSL is invalid: " + "".join(re.findall(r"\d\): error: (.*)", log)[:1]))
+        if skipped := re.search(r"can't handle opcode (\w+)", log):
+            raise Failure("wine", f"it skips the instruction {skipped[1]}")
 
     def compile(self, hlsl: str, profile: str, entry: str) -> Compiled:
         """With default flags: DXC for shader model 6, FXC below it."""
@@ -74,6 +76,11 @@ class Host:
         (ok, code), (_, log), (_, ticks) = self._exchange(compiler_for(profile), replies=3)
         seconds = int.from_bytes(ticks, "little") / HOST_TICKS_PER_SECOND
         return Compiled(ok, code, log.decode(errors="replace").strip("\0\n"), seconds)
+
+    def disassemble(self, code: bytes) -> str:
+        self.send("disassemble", data=code)
+        ((_, listing),) = self._exchange("fxc", replies=1)
+        return listing.decode().strip("\0")
 
     def _watch(self) -> None:
         while True:

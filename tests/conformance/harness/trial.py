@@ -100,6 +100,8 @@ class Bench:
             errors = [line for line in result.log.splitlines() if "error" in line] or [result.log]
             without_folder = errors[0].rpartition("\\")[2]
             raise Failure(compiler_for(stage["profile"]), f"{stage['profile']} {without_folder}")
+        if self.show and compiler_for(stage["profile"]) == "fxc":
+            print(result.log, self.host.disassemble(result.code), sep="\n")
         return result
 
     def _draw(self, test: ShaderTest, program: Json, bytecode: dict[str, bytes]) -> None:

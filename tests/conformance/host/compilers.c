@@ -99,6 +99,16 @@ HRESULT compile_with_fxc(const struct request *request)
     return finish_job(&job, status);
 }
 
+/* Payload: FXC's bytecode. Replies once. */
+HRESULT disassemble(const struct request *request)
+{
+    pD3DDisassemble list = (pD3DDisassemble)import("d3dcompiler_47.dll", "D3DDisassemble");
+    ID3DBlob *listing = NULL;
+    HRESULT status = list(request->payload, request->size, 0, NULL, &listing);
+    reply_with_blob(SUCCEEDED(status), listing);
+    return S_OK;
+}
+
 static struct dxc_compiler *load_dxc(void)
 {
     static const GUID class_id = {0x73e22d93, 0xe6ce, 0x47f3, {0xb5, 0xbf, 0xf0, 0x66, 0x4f, 0x39, 0xc1, 0xb0}};

@@ -2,7 +2,7 @@
  *
  * Request: one line "VERB PAYLOAD_BYTES INT...", then the payload. The integers are Direct3D's own enum values.
  * Reply:   one line "OK_FLAG PAYLOAD_BYTES", then the payload.
- * Only fxc, dxc and read reply, so that a whole draw costs one round trip; read reports the first failure since reset.
+ * Only the compilers and read reply, so that a draw costs one round trip; read reports the first failure since reset.
  * harness/direct3d.py is the other end. */
 #ifndef CONFORMANCE_HOST_H
 #define CONFORMANCE_HOST_H
@@ -35,7 +35,7 @@ void release(void *object);
 void *own(void *object);
 void release_owned(void);
 
-verb_function compile_with_fxc, compile_with_dxc;
+verb_function compile_with_fxc, compile_with_dxc, disassemble;
 
 verb_function create_buffer, write_buffer, create_texture, resolve_texture, stage_resource, read_staged;
 

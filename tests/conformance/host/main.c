@@ -14,18 +14,31 @@ static const struct verb {
     const char *name;
     verb_function *run;
 } verbs[] = {
-    {"blend", set_blend},         {"buffer", create_buffer},
-    {"clear", clear_color},       {"clear_depth", clear_depth},
-    {"constants", set_constants}, {"depth_test", set_depth_test},
-    {"dispatch", dispatch},       {"draw", draw},
-    {"dxc", compile_with_dxc},    {"fxc", compile_with_fxc},
-    {"layout", set_layout},       {"rasterizer", set_rasterizer},
-    {"read", read_staged},        {"reset", reset},
-    {"resolve", resolve_texture}, {"sampler", set_sampler},
-    {"shader", set_shader},       {"srv", set_srv},
-    {"stage", stage_resource},    {"targets", set_targets},
-    {"texture", create_texture},  {"uav", set_uav},
-    {"vertices", set_vertices},   {"viewports", set_viewports},
+    {"blend", set_blend},
+    {"buffer", create_buffer},
+    {"clear", clear_color},
+    {"clear_depth", clear_depth},
+    {"constants", set_constants},
+    {"depth_test", set_depth_test},
+    {"disassemble", disassemble},
+    {"dispatch", dispatch},
+    {"draw", draw},
+    {"dxc", compile_with_dxc},
+    {"fxc", compile_with_fxc},
+    {"layout", set_layout},
+    {"rasterizer", set_rasterizer},
+    {"read", read_staged},
+    {"reset", reset},
+    {"resolve", resolve_texture},
+    {"sampler", set_sampler},
+    {"shader", set_shader},
+    {"srv", set_srv},
+    {"stage", stage_resource},
+    {"targets", set_targets},
+    {"texture", create_texture},
+    {"uav", set_uav},
+    {"vertices", set_vertices},
+    {"viewports", set_viewports},
     {"write", write_buffer},
 };
 
@@ -81,7 +94,7 @@ static const struct verb *read_request(struct request *request)
 
 static void serve(const struct verb *verb, const struct request *request)
 {
-    bool needs_device = verb->run != compile_with_fxc && verb->run != compile_with_dxc;
+    bool needs_device = verb->run != compile_with_fxc && verb->run != compile_with_dxc && verb->run != disassemble;
     if (verb->run == reset)
         failure[0] = '\0';
     if (!needs_device || !failure[0]) {
