@@ -38,10 +38,14 @@ static void lower_loop(Walker *walker, Stmt *loop)
     const Builder *b = &walker->builder;
     if (loop->kind != STMT_LOOP)
         return;
-    bool moves = loop->continuing->first && (loop->tests_last || !fits_for_header(loop->continuing));
+    /* Where FXC can tell that a `do` loop is left in its first turn, it runs that turn twice. */
+    bool ends_do = loop->tests_last && (block_has_jump(loop->body, STMT_BREAK) || block_has_return(loop->body));
+    bool moves = ends_do || (loop->continuing->first && (loop->tests_last || !fits_for_header(loop->continuing)));
     if (moves && !block_has_jump(loop->body, STMT_CONTINUE)) {
         Builder end = builder_inside(b, loop->body);
         emit_block_moved(&end, loop->continuing);
+        if (ends_do)
+            emit_test(&end, loop);
         moves = false;
     }
     if (!moves && !loop->prelude->first)

@@ -8,19 +8,6 @@
  * The ifs stand side by side, since Direct3D allows only 64 levels of nesting. */
 #include "backend_hlsl/passes.h"
 
-static bool has_return(const Block *block)
-{
-    for (const Stmt *stmt = block->first; stmt; stmt = stmt->next) {
-        const Block *inner;
-        for (unsigned i = 0; (inner = stmt_block(stmt, i)); i++)
-            if (has_return(inner))
-                return true;
-        if (stmt->kind == STMT_RETURN)
-            return true;
-    }
-    return false;
-}
-
 static void join_empty_cases(const Builder *b, Stmt *stmt)
 {
     unsigned count = 0;
@@ -57,7 +44,7 @@ static bool is_plain(const Stmt *stmt, const bool *falls)
     FOR_EACH (each, stmt->cases) {
         const Block *body = &each->body;
         if (falls[INDEX_OF(each)] || block_has_jump(body, STMT_BREAK) || block_has_jump(body, STMT_CONTINUE) ||
-            has_return(body))
+            block_has_return(body))
             return false;
         labelled += !each->is_default && body->first;
     }

@@ -141,6 +141,19 @@ bool block_has_jump(const Block *block, StmtKind kind)
     return false;
 }
 
+bool block_has_return(const Block *block)
+{
+    for (const Stmt *stmt = block->first; stmt; stmt = stmt->next) {
+        const Block *inner;
+        for (unsigned i = 0; (inner = stmt_block(stmt, i)); i++)
+            if (block_has_return(inner))
+                return true;
+        if (stmt->kind == STMT_RETURN)
+            return true;
+    }
+    return false;
+}
+
 Block *stmt_block(const Stmt *stmt, unsigned index)
 {
     switch (stmt->kind) {

@@ -31,6 +31,7 @@ bool stmt_is_jump(const Stmt *stmt);
 bool block_always_jumps(const Block *block);
 /* Whether the block holds a `kind` (break or continue) that belongs to the statement around it. */
 bool block_has_jump(const Block *block, StmtKind kind);
+bool block_has_return(const Block *block);
 /* A statement's blocks in the order in which they run; NULL past the last. */
 Block *stmt_block(const Stmt *stmt, unsigned index);
 
