@@ -66,7 +66,7 @@ class Host:
         log = self.log.read().decode(errors="replace")
         if "link status invalid" in log:
             raise Failure("wine", "its own GLSL is invalid: " + "".join(re.findall(r"\d\): error: (.*)", log)[:1]))
-        if skipped := re.search(r"can't handle opcode (\w+)", log):
+        if skipped := re.search(r"can't handle opcode (?!dcl_)(\w+)", log):  # a declaration computes nothing
             raise Failure("wine", f"it skips the instruction {skipped[1]}")
 
     def compile(self, hlsl: str, profile: str, entry: str) -> Compiled:
