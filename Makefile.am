@@ -28,4 +28,5 @@ include backend_hlsl/files.am
 include daemon/files.am
 include client/files.am
 include packaging/files.am
+include bench/scaling.am
 include tests/files.am

@@ -17,6 +17,7 @@ typedef struct Contents {
     int64_t size;
     bool has_effect;         /* FXC refuses to flatten a store to a UAV (X3705) */
     bool has_unbounded_loop; /* flattened, it would run even where its `if` is what makes it end */
+    bool has_dynamic_index;
 } Contents;
 
 typedef struct Chooser {
@@ -31,6 +32,7 @@ static void add_contents(Chooser *chooser, Contents part)
     whole->size = whole->size + part.size < HUGE_SIZE ? whole->size + part.size : HUGE_SIZE;
     whole->has_effect |= part.has_effect;
     whole->has_unbounded_loop |= part.has_unbounded_loop;
+    whole->has_dynamic_index |= part.has_dynamic_index;
 }
 
 static void leave_expr(Walker *walker, Expr *expr)
@@ -40,18 +42,21 @@ static void leave_expr(Walker *walker, Expr *expr)
         add_contents(chooser, chooser->functions[expr->callee->id]);
     else if (expr->kind == EXPR_OP)
         add_contents(chooser, (Contents){.size = 1, .has_effect = expr_has_effects(expr)});
+    else if (expr->kind == EXPR_INDEX && expr->args[1]->kind != EXPR_CONSTANT)
+        add_contents(chooser, (Contents){.has_dynamic_index = true});
 }
 
-static ControlHint loop_hint(const Chooser *chooser, const Stmt *loop, int64_t turns, int64_t size)
+static ControlHint loop_hint(const Chooser *chooser, const Stmt *loop, int64_t turns, Contents contents)
 {
     /* There FXC has to unroll some loops, and [loop] makes that an error (X3526, X3531). */
-    if (chooser->model < 40)
+    bool is_model_3 = chooser->model < 40;
+    if (is_model_3 && (contents.has_dynamic_index || (loop->uses_gradient && loop->discontinuous)))
         return HINT_NONE;
     bool can_unroll = turns != TURNS_UNKNOWN && turns <= MAX_UNROLLED_TURNS;
     if (loop->hint == HINT_UNROLL && can_unroll)
         return HINT_UNROLL;
-    bool is_small = can_unroll && turns * size <= MAX_UNROLLED_SIZE;
-    return loop->hint == HINT_LOOP || loop->uses_gradient || !is_small ? HINT_LOOP : HINT_NONE;
+    bool is_small = can_unroll && turns * contents.size <= MAX_UNROLLED_SIZE;
+    return loop->hint == HINT_LOOP || (loop->uses_gradient && !is_model_3) || !is_small ? HINT_LOOP : HINT_NONE;
 }
 
 static ControlHint branch_hint(const Stmt *branch, Contents contents)
@@ -77,7 +82,7 @@ static void leave_stmt(Walker *walker, Stmt *stmt)
     Contents contents = chooser->open.items[--chooser->open.count];
     if (stmt->kind == STMT_LOOP) {
         int64_t turns = loop_turn_count(stmt);
-        stmt->hint = loop_hint(chooser, stmt, turns, contents.size);
+        stmt->hint = loop_hint(chooser, stmt, turns, contents);
         contents.size *= stmt->hint == HINT_LOOP || turns < 1 || turns > MAX_UNROLLED_TURNS ? 1 : turns;
         contents.has_unbounded_loop |= turns == TURNS_UNKNOWN && !loop_is_bounded(stmt);
     } else if (stmt->kind == STMT_IF || stmt->kind == STMT_SWITCH) {

@@ -141,6 +141,8 @@ static void chooses_hints_that_fxc_takes(void **state)
     assert_string_equal(hints(50, "if (v > u) for (int i = 0; i < 4; i++) color += v;"), "- -");
     assert_string_equal(hints(50, "if (v > u) {" GRADIENT_LOOP "imageStore(image, ivec2(0), color); }"), "loop -");
     assert_string_equal(hints(50, "for (int i = 0; i < 5000; i++) color += v;"), "loop");
+    assert_string_equal(hints(30, "for (int i = 0; i < 5000; i++) color += v;"), "loop");
+    assert_string_equal(hints(30, "for (int i = 0; i < n; i++) color += uv[i];"), "-");
     assert_string_equal(hints(50, "[[unroll]] " GRADIENT_LOOP), "unroll");
     assert_string_equal(hints(50, "[[unroll]] for (int i = 0; i < n; i++) color += v;"), "loop");
 }

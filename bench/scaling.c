@@ -1,0 +1,110 @@
+/* How the time and memory of Refract's own code grow when a shader gets ten times as large. It is linked with
+ * --wrap=glslang_compile: glslang runs once for each shader, and the measured runs replay its answer. */
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "analysis/parse/glslang.h"
+#include "bench/scaling_shapes.h"
+#include "daemon/pipeline.h"
+
+enum { GROWTH = 10, ALLOWED_GROWTH = 12, ROUNDS = 25 };
+
+typedef struct Subject {
+    Request request;
+    LIST(GlslangResult) answers;
+    double seconds; /* the least so far */
+    size_t bytes;
+} Subject;
+
+static Arena lasting;
+static Subject *subject;
+static unsigned answers_given;
+static size_t json_bytes;
+
+typedef GlslangResult Compile(Arena *, Stage, Dialect, const char *const *, unsigned);
+Compile real_compile __asm__("__real_glslang_compile");
+Compile replay_compile __asm__("__wrap_glslang_compile");
+
+GlslangResult replay_compile(Arena *arena, Stage stage, Dialect dialect, const char *const *texts, unsigned count)
+{
+    (void)arena;
+    if (answers_given == subject->answers.count)
+        PUSH(&lasting, subject->answers, real_compile(&lasting, stage, dialect, texts, count));
+    return subject->answers.items[answers_given++];
+}
+
+static void *count_json_bytes(size_t size)
+{
+    json_bytes += size;
+    return malloc(size);
+}
+
+static double processor_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void measure(Subject *measured)
+{
+    subject = measured;
+    answers_given = 0;
+    json_bytes = 0;
+    Arena arena = {0};
+    Context context = {.arena = &arena};
+    Translation translation;
+    double start = processor_seconds();
+    if (!translate(&context, &subject->request, 0, &translation)) {
+        fprintf(stderr, "scaling: %s\n", context.diagnostics.items[context.diagnostics.count - 1].message);
+        exit(EXIT_FAILURE);
+    }
+    double seconds = processor_seconds() - start;
+    subject->seconds = subject->seconds && subject->seconds < seconds ? subject->seconds : seconds;
+    subject->bytes = arena.used + json_bytes;
+    json_decref(translation.reply);
+    arena_free(&arena);
+}
+
+static Subject make_subject(const Shape *shape, int size)
+{
+    const char *text = shape_source(&lasting, shape, size);
+    Subject made = {.request.options = default_options()};
+    PUSH(&lasting, made.request.shaders, (Source){STAGE_FRAG, "scaling.frag", text, strlen(text)});
+    return made;
+}
+
+static bool scales(const Shape *shape)
+{
+    Subject small = make_subject(shape, shape->size), large = make_subject(shape, GROWTH * shape->size);
+    for (int round = 0; round < ROUNDS; round++) {
+        measure(&small);
+        measure(&large);
+    }
+    double time = large.seconds / small.seconds, memory = (double)large.bytes / (double)small.bytes;
+    bool holds = time <= ALLOWED_GROWTH && memory <= ALLOWED_GROWTH;
+    printf("%-26s %5d %8.2f ms %7zu KB %7.1fx %7.1fx  %s\n", shape->name, shape->size, small.seconds * 1e3,
+           small.bytes / 1024, time, memory, holds ? "ok" : "TOO STEEP");
+    subject = NULL;
+    arena_free(&lasting);
+    return holds;
+}
+
+/* An argument picks the shapes whose names hold it. */
+int main(int argc, char **argv)
+{
+    /* Otherwise only the larger shader would pay for pages that malloc gives back between runs. */
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    mallopt(M_MMAP_THRESHOLD, 1 << 25);
+    json_set_alloc_funcs(count_json_bytes, free);
+    printf("Our own code on a shader %d times as large (at most %dx):\n", GROWTH, ALLOWED_GROWTH);
+    printf("%-26s %5s %11s %10s %8s %8s\n", "shape", "size", "time", "memory", "time", "memory");
+    bool all_hold = true;
+    for (const Shape *shape = SHAPES; shape->name; shape++)
+        if (argc < 2 || strstr(shape->name, argv[1]))
+            all_hold &= scales(shape);
+    return all_hold ? EXIT_SUCCESS : EXIT_FAILURE;
+}
