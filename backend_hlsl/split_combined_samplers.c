@@ -120,10 +120,6 @@ static void leave_expr(Walker *walker, Expr *expr)
         spread_arguments(b, expr);
     if (!type_is_opaque(expr->type))
         return;
-    if (expr_is_op(expr, OP_NONUNIFORM)) {
-        replace_expr(expr, expr->args[0]);
-        return;
-    }
     const Halves *halves = expr_root(expr) ? map_get_pointer(&splitter->halves, expr_root(expr)) : NULL;
     if (!halves)
         return;
@@ -134,12 +130,34 @@ static void leave_expr(Walker *walker, Expr *expr)
                            : texture);
 }
 
+static void mark_indices(const Builder *b, Expr *resource)
+{
+    if (expr_is_op(resource, OP_COMBINE))
+        mark_indices(b, resource->args[1]);
+    if (resource->kind == EXPR_INDEX && !expr_is_constant(resource->args[1]) &&
+        !expr_is_op(resource->args[1], OP_NONUNIFORM))
+        resource->args[1] = make_unary(b, OP_NONUNIFORM, resource->args[1]);
+    if (resource->arg_count)
+        mark_indices(b, resource->args[0]);
+}
+
+/* GLSL may mark the resource as nonuniform, where HLSL marks its index. */
+static void move_nonuniform_mark(Walker *walker, Expr *expr)
+{
+    if (!expr_is_op(expr, OP_NONUNIFORM) || !type_is_opaque(expr->type))
+        return;
+    mark_indices(&walker->builder, expr->args[0]);
+    replace_expr(expr, expr->args[0]);
+}
+
 void split_combined_samplers(Shader *shader)
 {
     Module *module = shader->module;
     Splitter splitter = {.shader = shader};
-    if (shader->target->vulkan)
+    if (shader->target->vulkan) {
+        visit_exprs(module, move_nonuniform_mark, NULL);
         visit_exprs(module, find_comparisons, &splitter);
+    }
     for (unsigned i = 0, count = module->globals.count; i < count; i++) {
         const Variable *variable = module->globals.items[i];
         if (!variable->used || !variable->type->holds_opaque || type_innermost(variable->type)->kind == TYPE_COUNTER)
