@@ -1,6 +1,8 @@
 /* Refuses the stages, types and operators that the shader model lacks. Passes refuse the rest as they meet it. */
 #include "backend_hlsl/passes.h"
 
+enum { MAX_REGISTERS = 4096 };
+
 static void check_type(const Shader *shader, const Type *type, Location location)
 {
     if (type->kind != TYPE_NUMERIC)
@@ -9,6 +11,14 @@ static void check_type(const Shader *shader, const Type *type, Location location
         require_model(shader, 50, location, "the type double");
     else if (type->scalar == SCALAR_INT64 || type->scalar == SCALAR_UINT64)
         require_model(shader, 60, location, "a 64-bit integer");
+}
+
+static uint64_t register_count(const Type *type)
+{
+    uint64_t count = type->kind == TYPE_ARRAY ? type->length * register_count(type->element) : type->columns;
+    FOR_EACH (member, type->members)
+        count += register_count(member.type);
+    return count < UINT32_MAX ? count : UINT32_MAX;
 }
 
 static void check_variable(const Shader *shader, const Variable *variable, Location location)
@@ -24,6 +34,8 @@ static void check_variable(const Shader *shader, const Variable *variable, Locat
         require_model(shader, 40, location, "a uniform block");
     else if (type->kind == TYPE_TEXTURE || type->kind == TYPE_SAMPLER)
         require_model(shader, 40, location, "a separate texture or sampler");
+else if (variable->storage <= STORAGE_CONSTANT && variable->type->kind == TYPE_ARRAY && register_count(variable->type) > MAX_REGISTERS)
+require_model(shader, 60, location, "an array of more than 4096 registers");
 }
 
 static void check_expr(Walker *walker, Expr *expr)

@@ -80,7 +80,7 @@ static const char *attributes(const Shader *shader, Location location)
     unsigned components = 0;
     FOR_EACH (member, shader->outputs->type->members)
         components += type_element_count(member.type) * type_innermost(member.type)->rows;
-    if ((uint64_t)components * layout->output_vertices > 1024)
+    if ((uint64_t)components * layout->output_vertices > MAX_GEOMETRY_COMPONENTS)
         unsupported(shader, location, "%u vertices of %u components are past Direct3D's 1024", layout->output_vertices,
                     components);
     if (layout->invocations <= 1)

@@ -53,6 +53,20 @@ static const char *barrier_text(Stage stage, Op op)
                                    : "AllMemoryBarrier()";
 }
 
+/* FXC cannot address a component of a shared vector by a variable. */
+static Expr *lower_for_each_component(Shader *shader, const Builder *b, Expr *atomic)
+{
+    Expr *place = atomic->args[0];
+    Variable *old = new_temporary(b->module, "old", atomic->type);
+    Block **choices = emit_choice(b, emit_cheap(b, "index", place->args[1]), place->args[0]->type->rows);
+    for (unsigned i = 0; i < place->args[0]->type->rows; i++) {
+        Builder inside = builder_inside(b, choices[i]);
+        atomic->args[0] = make_part(b, place->args[0], i);
+        emit_assign(&inside, make_variable(b, old), lower_atomic(shader, &inside, expr_clone(b, atomic)));
+    }
+    return make_variable(b, old);
+}
+
 static void lower_stmt(Walker *walker, Stmt *stmt)
 {
     Shader *shader = walker->state;
@@ -60,7 +74,9 @@ static void lower_stmt(Walker *walker, Stmt *stmt)
     if (!effect || effect->kind != EXPR_OP)
         return;
     if (op_flags(effect->op) & OP_ATOMIC) {
-        stmt->value = lower_atomic(shader, &walker->builder, effect);
+        const Expr *place = effect->args[0];
+bool picks_component = place->kind == EXPR_INDEX && type_is_vector(place->args[0]->type);
+stmt->value = (picks_component ? lower_for_each_component : lower_atomic)(shader, &walker->builder, effect);
     } else if (effect->op >= OP_BARRIER && effect->op <= OP_FULL_FENCE) {
         const char *text = barrier_text(shader->module->stage, effect->op);
         if (text && shader->target->model >= 50)

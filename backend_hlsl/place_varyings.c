@@ -6,7 +6,7 @@
 
 #include "backend_hlsl/stages.h"
 
-enum { MAX_GEOMETRY_COMPONENTS = 1024, MODEL_3_REGISTERS = 10 };
+enum { MODEL_3_REGISTERS = 10 };
 
 typedef struct Varying {
     Shader *shader;
@@ -244,6 +244,12 @@ static bool continues_array(const Placer *placer, const unsigned *cells, unsigne
            signature->elements.items[last].modifiers == modifiers;
 }
 
+/* 0 unless a geometry shader writes the link. Its outputs are limited by components, so none is wasted. */
+static unsigned geometry_vertices(const Link *link)
+{
+    return link->writer && link->writer->module->stage == STAGE_GEOM ? link->writer->module->layout.output_vertices : 0;
+}
+
 /* One register of `count` cells, any of which may be unused. */
 static void add_register(Placer *placer, const unsigned *cells, unsigned count, unsigned index)
 {
@@ -257,7 +263,7 @@ static void add_register(Placer *placer, const unsigned *cells, unsigned count, 
             first = first ? first : use;
         }
     }
-    const Type *type = type_vector(scalar, CELLS_PER_LOCATION);
+    const Type *type = type_vector(scalar, geometry_vertices(placer->link) ? count : CELLS_PER_LOCATION);
     Element element = {placer->link->is_patch ? "PATCH" : "TEXCOORD", (int)index,
                        first ? interpolation_of(placer, first) : NULL};
     unsigned line = 0;
@@ -297,22 +303,14 @@ static unsigned pack_cells(Placer *placer)
     return registers;
 }
 
-static unsigned register_limit(const Link *link, unsigned other_registers, unsigned other_components)
+static unsigned register_limit(const Link *link, unsigned other_registers)
 {
     int model = link->target->model;
     if (model < 40)
         return MODEL_3_REGISTERS;
-    const Module *writer = link->writer ? link->writer->module : NULL;
-    bool is_geometry = writer && writer->stage == STAGE_GEOM;
     /* A pixel shader's own system values take one more. */
-    bool has_more = used_builtin(link->reader, STORAGE_INPUT, "gl_FrontFacing") ||
-                    used_builtin(link->reader, STORAGE_INPUT, "gl_SampleID");
-    unsigned limit = (model == 40 && !is_geometry ? 16 : 32) - other_registers - has_more;
-    unsigned components = is_geometry && writer->layout.output_vertices
-                              ? MAX_GEOMETRY_COMPONENTS / writer->layout.output_vertices
-                              : MAX_GEOMETRY_COMPONENTS;
-    unsigned fitting = components > other_components ? (components - other_components) / CELLS_PER_LOCATION : 0;
-    return fitting < limit ? fitting : limit;
+    bool has_more = used_builtin(link->reader, STORAGE_INPUT, "gl_FrontFacing") || used_builtin(link->reader, STORAGE_INPUT, "gl_SampleID");
+    return (model == 40 && !geometry_vertices(link) ? 16 : 32) - other_registers - has_more;
 }
 
 void place_varyings(Link *link, unsigned other_registers, unsigned other_components)
@@ -327,8 +325,9 @@ void place_varyings(Link *link, unsigned other_registers, unsigned other_compone
     if (placer.location_end)
         cell_at(placer.arena, link->written, placer.location_end * CELLS_PER_LOCATION - 1);
 
-    unsigned limit = register_limit(link, other_registers, other_components);
-    link->written->is_packed = placer.location_end > limit;
+    unsigned limit = register_limit(link, other_registers);
+ uint64_t components = (uint64_t)geometry_vertices(link) * (placer.location_end * CELLS_PER_LOCATION + other_components);
+    link->written->is_packed = placer.location_end > limit || components > MAX_GEOMETRY_COMPONENTS;
     for (unsigned location = 0; !link->written->is_packed && location < placer.location_end; location++) {
         unsigned first = location * CELLS_PER_LOCATION;
         add_register(&placer, (unsigned[]){first, first + 1, first + 2, first + 3}, CELLS_PER_LOCATION, location);

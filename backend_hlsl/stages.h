@@ -8,6 +8,7 @@
 
 /* In a signature between two stages. */
 enum { POSITION_ELEMENT = 0 };
+enum { MAX_GEOMETRY_COMPONENTS = 1024 };
 /* The pixel's position as Direct3D gives it. */
 #define WINDOW_POSITION "gl_WindowPosition"
 /* The interpolated gl_Position, from which model 3.0 has gl_FragCoord.zw. */

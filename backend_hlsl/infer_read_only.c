@@ -1,0 +1,45 @@
+/* A buffer or image that the stage never writes needs no UAV. UAVs are few, need feature level 11_1 before the pixel
+ * shader, and FXC lets what is read from one feed neither a gradient (X3662) nor the way to a barrier. */
+#include "backend_hlsl/passes.h"
+
+static void note_write(Walker *walker, const Expr *place)
+{
+    if (expr_is_op(place, OP_TEXEL))
+        place = place->args[0];
+    if (expr_is_op(place, OP_NONUNIFORM))
+        place = place->args[0];
+    const Variable *root = expr_root(place);
+    map_put_pointer(walker->builder.arena, walker->state, root->block ? (const void *)root->block : root, root);
+}
+
+static void note_expr(Walker *walker, Expr *expr)
+{
+    if (expr_op_flags(expr) & OP_ATOMIC || expr_is_op(expr, OP_IMAGE_STORE))
+        note_write(walker, expr->args[0]);
+}
+
+static void note_stmt(Walker *walker, Stmt *stmt)
+{
+    if (stmt->target && expr_root(stmt->target)->storage == STORAGE_BUFFER)
+        note_write(walker, stmt->target);
+}
+
+static bool is_view(const Variable *variable)
+{
+    return variable->storage == STORAGE_BUFFER || type_innermost(variable->type)->kind == TYPE_IMAGE;
+}
+
+void infer_read_only(Shader *shader)
+{
+    bool has_views = false;
+    FOR_EACH (variable, shader->module->globals)
+        has_views |= is_view(variable);
+    if (!has_views)
+        return;
+    Map written = {0};
+    walk_module(&(Walker){.state = &written, .leave_expr = note_expr, .leave_stmt = note_stmt}, shader->module);
+    /* `coherent` says that someone else writes it meanwhile. */
+    FOR_EACH (variable, shader->module->globals)
+        if (is_view(variable))
+            variable->readonly = (variable->readonly || !variable->coherent) && !map_get_pointer(&written, variable->block ? (const void *)variable->block : variable);
+}
