@@ -37,17 +37,10 @@ static void choose_hints(Shader *shader)
 }
 
 static const Pass BEFORE_LINKING[] = {
-    PASS(check_model),
-    PASS(inline_single_turns),
-    PASS(limit_loop_turns),
-    PASS(normalize_builtins),
-    PASS(specialize_functions),
-    PASS(split_opaque_uniforms), /* once no such struct is a parameter */
-    PASS(infer_read_only), /* once no image is a parameter */
-PASS(converge_barriers),
-PASS(guard_racing_stores),
-PASS(mark_uses),
-PASS(lower_fragment_rules),
+    PASS(check_model),          PASS(inline_single_turns),   PASS(limit_loop_turns), PASS(normalize_builtins),
+    PASS(specialize_functions), PASS(split_opaque_uniforms), /* once no such struct is a parameter */
+    PASS(infer_read_only),                                   /* once no image is a parameter */
+    PASS(converge_barriers),    PASS(guard_racing_stores),   PASS(mark_uses),        PASS(lower_fragment_rules),
 };
 
 /* It may add uniforms, so resources are collected after it. */
@@ -63,6 +56,7 @@ static const Pass AFTER_BINDING[] = {
     PASS(lower_subgroups),
     PASS(lower_aggregates),
     PASS(lower_dynamic_stores),
+    PASS(wrap_indexed_structs),
     PASS(lower_operations), /* after all that make operations */
     PASS(lower_switches),
     PASS(complete_functions),
@@ -70,6 +64,7 @@ static const Pass AFTER_BINDING[] = {
     PASS(clamp_foldable_indices), /* knowing which loops may unroll */
     PASS(lower_loops),
     PASS(place_declarations),
+    PASS(clear_large_arrays),
 };
 
 static void run_passes(const Target *target, const Pass *passes, size_t count, bool validate)

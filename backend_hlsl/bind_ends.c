@@ -57,8 +57,8 @@ static void add_elements(const Shader *shader, Signature *signature, const char 
                 Member *member = &members[cell / CELLS_PER_LOCATION];
                 unsigned rows = cell % CELLS_PER_LOCATION + 1;
                 /* FXC indexes whole registers of an attribute (X8000). Model 3.0 has only float4. */
-if (leaves.count > 1 && port.variable->storage == STORAGE_INPUT)
-rows = CELLS_PER_LOCATION;
+                if (leaves.count > 1 && port.variable->storage == STORAGE_INPUT)
+                    rows = CELLS_PER_LOCATION;
                 bool is_old = shader->target->model < 40;
                 if (!member->type || member->type->rows < rows)
                     *member = (Member){.name = port.variable->name,

@@ -34,8 +34,9 @@ static void check_variable(const Shader *shader, const Variable *variable, Locat
         require_model(shader, 40, location, "a uniform block");
     else if (type->kind == TYPE_TEXTURE || type->kind == TYPE_SAMPLER)
         require_model(shader, 40, location, "a separate texture or sampler");
-else if (variable->storage <= STORAGE_CONSTANT && variable->type->kind == TYPE_ARRAY && register_count(variable->type) > MAX_REGISTERS)
-require_model(shader, 60, location, "an array of more than 4096 registers");
+    else if (variable->storage <= STORAGE_CONSTANT && variable->type->kind == TYPE_ARRAY &&
+             register_count(variable->type) > MAX_REGISTERS)
+        require_model(shader, 60, location, "an array of more than 4096 registers");
 }
 
 static void check_expr(Walker *walker, Expr *expr)

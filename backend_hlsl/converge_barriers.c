@@ -61,7 +61,10 @@ static bool replace_jumps(Converger *converger, Block *block, Exits exits, bool 
 static bool replace_jumps_in(Converger *converger, Stmt *stmt, Exits exits, bool is_breakable)
 {
     Builder b = builder_before(converger->module, stmt);
-    unsigned point = stmt->kind == STMT_BREAK ? exits.on_break : stmt->kind == STMT_CONTINUE ? exits.on_continue : stmt->kind == STMT_RETURN ? exits.on_return : 0;
+    unsigned point = stmt->kind == STMT_BREAK      ? exits.on_break
+                     : stmt->kind == STMT_CONTINUE ? exits.on_continue
+                     : stmt->kind == STMT_RETURN   ? exits.on_return
+                                                   : 0;
     if (point) {
         if (stmt->value)
             emit_assign(&b, make_variable(&b, exits.result), stmt->value);
@@ -210,7 +213,8 @@ static void converge_block(Converger *converger, const Builder *b, Block *block,
 static void converge_function(Converger *converger, Function *function)
 {
     Block original = {0};
-    Builder aside = builder_at_end(converger->module, &original), b = builder_at_end(converger->module, &function->body);
+    Builder aside = builder_at_end(converger->module, &original),
+            b = builder_at_end(converger->module, &function->body);
     emit_block_moved(&aside, &function->body);
     Exits exits = {.on_return = ++converger->points};
     if (function->result->kind != TYPE_VOID)
@@ -230,7 +234,9 @@ static Function *build_vote(const Converger *converger)
     vote->has_effects = true;
     for (int value = 0; value < 2; value++) {
         emit(&b, STMT_EVALUATE, make_op(&b, OP_BARRIER, type_void(), 0, NULL));
-        Builder inside = emit_if(&b, value ? sleeps_until(converger, &b, 0) : make_binary(&b, OP_EQUAL, thread_id(&b, "gl_LocalInvocationIndex", 1), make_uint(&b, 0)));
+        Builder inside = emit_if(
+            &b, value ? sleeps_until(converger, &b, 0)
+                      : make_binary(&b, OP_EQUAL, thread_id(&b, "gl_LocalInvocationIndex", 1), make_uint(&b, 0)));
         emit_assign(&inside, make_variable(&b, flag), make_bool(&b, value));
     }
     emit(&b, STMT_EVALUATE, make_op(&b, OP_BARRIER, type_void(), 0, NULL));

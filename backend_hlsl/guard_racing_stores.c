@@ -14,9 +14,11 @@ static bool address_varies(const Variance *variance, const Expr *place)
 static bool races(const Variance *variance, const Stmt *stmt)
 {
     if (stmt->kind == STMT_EVALUATE && expr_is_op(stmt->value, OP_IMAGE_STORE))
-        return !value_varies(variance, texture_operand(stmt->value, TEX_COORDINATE)) && value_varies(variance, texture_operand(stmt->value, TEX_VALUE));
+        return !value_varies(variance, texture_operand(stmt->value, TEX_COORDINATE)) &&
+               !expr_is_constant(texture_operand(stmt->value, TEX_VALUE));
     Storage storage = stmt->kind == STMT_ASSIGN ? expr_root(stmt->target)->storage : STORAGE_LOCAL;
-    return (storage == STORAGE_SHARED || storage == STORAGE_BUFFER) && !address_varies(variance, stmt->target) && value_varies(variance, stmt->value);
+    return (storage == STORAGE_SHARED || storage == STORAGE_BUFFER) && !address_varies(variance, stmt->target) &&
+           !expr_is_constant(stmt->value);
 }
 
 static bool is_conditional(const Variance *variance, const Stmt *stmt)
@@ -34,7 +36,9 @@ static void guard_store(Walker *walker, Stmt *stmt)
         return;
     if (stmt->target && expr_has_effects(stmt->value))
         stmt->value = emit_cheap(b, "stored", stmt->value);
-    Expr *always = make_binary(b, OP_NOT_EQUAL, make_part(b, thread_id(b, "gl_GlobalInvocationID", 3), 0), make_uint(b, UINT32_MAX));
+    Expr *id = make_part(b, thread_id(b, "gl_GlobalInvocationID", 3), 0);
+    Expr *always = make_binary(b, OP_NOT_EQUAL, make_binary(b, OP_MUL, id, expr_clone(b, id)),
+                               make_uint(b, 2)); /* no square is, even if it wraps */
     Builder inside = builder_inside(b, emit(b, STMT_IF, always)->body);
     emit_moved(&inside, stmt);
 }
@@ -43,6 +47,6 @@ void guard_racing_stores(Shader *shader)
 {
     if (shader->module->stage != STAGE_COMP || shader->target->model >= 60)
         return;
-    Variance variance = find_thread_variance(shader->module);
+    Variance variance = find_variance_in_every_call(shader->module);
     visit_stmts(shader->module, guard_store, &variance);
 }

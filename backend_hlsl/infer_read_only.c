@@ -41,5 +41,6 @@ void infer_read_only(Shader *shader)
     /* `coherent` says that someone else writes it meanwhile. */
     FOR_EACH (variable, shader->module->globals)
         if (is_view(variable))
-            variable->readonly = (variable->readonly || !variable->coherent) && !map_get_pointer(&written, variable->block ? (const void *)variable->block : variable);
+            variable->readonly = (variable->readonly || !variable->coherent) &&
+                                 !map_get_pointer(&written, variable->block ? (const void *)variable->block : variable);
 }

@@ -75,8 +75,8 @@ static void lower_stmt(Walker *walker, Stmt *stmt)
         return;
     if (op_flags(effect->op) & OP_ATOMIC) {
         const Expr *place = effect->args[0];
-bool picks_component = place->kind == EXPR_INDEX && type_is_vector(place->args[0]->type);
-stmt->value = (picks_component ? lower_for_each_component : lower_atomic)(shader, &walker->builder, effect);
+        bool picks_component = place->kind == EXPR_INDEX && type_is_vector(place->args[0]->type);
+        stmt->value = (picks_component ? lower_for_each_component : lower_atomic)(shader, &walker->builder, effect);
     } else if (effect->op >= OP_BARRIER && effect->op <= OP_FULL_FENCE) {
         const char *text = barrier_text(shader->module->stage, effect->op);
         if (text && shader->target->model >= 50)

@@ -21,11 +21,13 @@ void lower_atomics(Shader *shader);
 void lower_subgroups(Shader *shader);
 void lower_aggregates(Shader *shader);
 void lower_dynamic_stores(Shader *shader);
+void wrap_indexed_structs(Shader *shader);
 void lower_operations(Shader *shader);
 void lower_switches(Shader *shader);
 void complete_functions(Shader *shader);
 void clamp_foldable_indices(Shader *shader);
 void lower_loops(Shader *shader);
 void place_declarations(Shader *shader);
+void clear_large_arrays(Shader *shader);
 
 #endif

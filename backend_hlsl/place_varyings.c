@@ -309,7 +309,8 @@ static unsigned register_limit(const Link *link, unsigned other_registers)
     if (model < 40)
         return MODEL_3_REGISTERS;
     /* A pixel shader's own system values take one more. */
-    bool has_more = used_builtin(link->reader, STORAGE_INPUT, "gl_FrontFacing") || used_builtin(link->reader, STORAGE_INPUT, "gl_SampleID");
+    bool has_more = used_builtin(link->reader, STORAGE_INPUT, "gl_FrontFacing") ||
+                    used_builtin(link->reader, STORAGE_INPUT, "gl_SampleID");
     return (model == 40 && !geometry_vertices(link) ? 16 : 32) - other_registers - has_more;
 }
 
@@ -326,7 +327,8 @@ void place_varyings(Link *link, unsigned other_registers, unsigned other_compone
         cell_at(placer.arena, link->written, placer.location_end * CELLS_PER_LOCATION - 1);
 
     unsigned limit = register_limit(link, other_registers);
- uint64_t components = (uint64_t)geometry_vertices(link) * (placer.location_end * CELLS_PER_LOCATION + other_components);
+    uint64_t components =
+        (uint64_t)geometry_vertices(link) * (placer.location_end * CELLS_PER_LOCATION + other_components);
     link->written->is_packed = placer.location_end > limit || components > MAX_GEOMETRY_COMPONENTS;
     for (unsigned location = 0; !link->written->is_packed && location < placer.location_end; location++) {
         unsigned first = location * CELLS_PER_LOCATION;

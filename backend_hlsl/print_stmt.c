@@ -84,6 +84,8 @@ static void print_simple(Printer *printer, const Stmt *stmt)
     } else {
         Builder b = builder_at_end(printer->shader->module, NULL);
         print_declarator(printer, stmt->target->variable);
+        if (stmt->is_uninitialized)
+            return;
         add(printer, " = ");
         print_initializer(printer, stmt->value ? stmt->value : make_zero(&b, stmt->target->type));
     }

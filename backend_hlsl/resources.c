@@ -244,7 +244,8 @@ static void lay_out_loose(Collector *collector)
     loose->size = 0;
     FOR_EACH (field, loose->fields) {
         field->place.offset = align_up(loose->size, place_alignment(field->place));
-        bool is_padded = type_is_aggregate(field->place.type) || type_is_matrix(field->place.type) || !fits_constant_buffer(field->place);
+        bool is_padded = type_is_aggregate(field->place.type) || type_is_matrix(field->place.type) ||
+                         !fits_constant_buffer(field->place);
         loose->size = align_up(field->place.offset + place_size(field->place), is_padded ? REGISTER_SIZE : 1);
     }
     FOR_EACH_SHADER(shader, collector->target)

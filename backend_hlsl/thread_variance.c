@@ -45,9 +45,10 @@ static void follow_call(Walker *walker, Expr *call)
         return;
     FOR_EACH (parameter, call->callee->parameters) {
         const Expr *arg = call->args[INDEX_OF(parameter)];
-        if (value_varies(variance, arg))
+        if (value_varies(variance, arg) && !map_get_pointer(&variance->excused, parameter))
             mark(variance, &variance->varying, parameter);
-        if (expr_writes_operand(call, INDEX_OF(parameter)) && (variable_varies(variance, parameter) || only_some_threads_run(variance, walker->stmt)))
+        if (expr_writes_operand(call, INDEX_OF(parameter)) &&
+            (variable_varies(variance, parameter) || only_some_threads_run(variance, walker->stmt)))
             mark(variance, &variance->varying, expr_root(arg));
     }
 }
@@ -79,24 +80,27 @@ static bool enter_stmt(Walker *walker, Stmt *stmt)
 {
     Variance *variance = walker->state;
     const Stmt *owner = stmt->parent->owner, *previous = stmt->previous;
-    bool is_partial = previous ? only_some_threads_run(variance, previous) ||
-                                     (map_get_pointer(&variance->diverged, walker->function) && holds_varying_return(variance, previous))
-                               : owner && (only_some_threads_run(variance, owner) || map_get_pointer(&variance->diverged, owner) ||
-                                           (owner->value && value_varies(variance, owner->value)));
+    bool is_partial =
+        previous
+            ? only_some_threads_run(variance, previous) ||
+                  (map_get_pointer(&variance->diverged, walker->function) && holds_varying_return(variance, previous))
+            : owner && (only_some_threads_run(variance, owner) || map_get_pointer(&variance->diverged, owner) ||
+                        (owner->value && value_varies(variance, owner->value)));
     if (is_partial)
         mark(variance, &variance->varying, stmt);
     if (is_partial && stmt_is_jump(stmt))
         follow_jump(variance, walker->function, stmt);
     if (stmt->kind == STMT_RETURN && stmt->value && value_varies(variance, stmt->value))
         mark(variance, &variance->varying, walker->function);
-    if (stmt->kind == STMT_ASSIGN && (is_partial || value_varies(variance, stmt->value) || value_varies(variance, stmt->target)))
+    if (stmt->kind == STMT_ASSIGN &&
+        (is_partial || value_varies(variance, stmt->value) || value_varies(variance, stmt->target)))
         mark(variance, &variance->varying, expr_root(stmt->target));
     return true;
 }
 
-Variance find_thread_variance(Module *module)
+static Variance propagate(Module *module, Map excused)
 {
-    Variance variance = {.arena = module->context->arena, .changed = true};
+    Variance variance = {.arena = module->context->arena, .excused = excused, .changed = true};
     Walker walker = {.state = &variance, .enter_stmt = enter_stmt, .leave_expr = follow_call};
     /* Results flow towards callers and arguments towards callees, so the rounds alternate. */
     for (bool forward = true; variance.changed; forward = !forward) {
@@ -105,6 +109,31 @@ Variance find_thread_variance(Module *module)
             walk_function(&walker, module, module->functions.items[forward ? i : count - 1 - i]);
     }
     return variance;
+}
+
+Variance find_thread_variance(Module *module)
+{
+    return propagate(module, (Map){0});
+}
+
+static void excuse_parameters(Walker *walker, Expr *call)
+{
+    Variance *variance = walker->state;
+    for (unsigned i = 0; call->kind == EXPR_CALL && i < call->arg_count; i++)
+        if (!value_varies(variance, call->args[i]))
+            mark(variance, &variance->excused, call->callee->parameters.items[i]);
+}
+
+Variance find_variance_in_every_call(Module *module)
+{
+    Variance variance = find_thread_variance(module);
+    for (;;) {
+        variance.changed = false;
+        visit_exprs(module, excuse_parameters, &variance);
+        if (!variance.changed)
+            return variance;
+        variance = propagate(module, variance.excused);
+    }
 }
 
 Expr *thread_id(const Builder *b, const char *name, unsigned rows)

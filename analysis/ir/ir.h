@@ -146,8 +146,9 @@ struct Stmt {
     Expr *target, *value;
     Block *body, *otherwise, *prelude, *continuing; /* never NULL in the kinds that have them */
     LIST(SwitchCase *) cases;
-    bool tests_last; /* do-while: `value` is tested after `continuing`, and `prelude` is empty */
-    bool is_logical; /* an `if` that stands for && or ||, with `value` from the left side */
+    bool tests_last;       /* do-while: `value` is tested after `continuing`, and `prelude` is empty */
+    bool is_uninitialized; /* a STMT_DECLARE whose variable the next statements fill */
+    bool is_logical;       /* an `if` that stands for && or ||, with `value` from the left side */
 
     /* Found by analysis/passes. */
     bool uses_gradient, has_gradient_loop, discontinuous, divergent;
