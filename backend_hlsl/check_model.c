@@ -48,7 +48,9 @@ static void check_expr(Walker *walker, Expr *expr)
         check_variable(shader, expr->variable, location);
     if (shader->target->model >= 40)
         return;
-    if (expr->type->kind == TYPE_NUMERIC && expr->type->scalar == SCALAR_UINT)
+    /* glslang makes uint constants of its own, which FXC folds. */
+    if (expr->kind == EXPR_VARIABLE && expr->type->kind == TYPE_NUMERIC && expr->type->scalar == SCALAR_UINT &&
+        !expr->variable->is_temporary)
         require_model(shader, 40, location, "the type uint");
     if (expr->kind == EXPR_OP && expr->op >= OP_SHIFT_LEFT && expr->op <= OP_BIT_NOT)
         require_model(shader, 40, location, "a bitwise operator");

@@ -85,14 +85,16 @@ static void build_plain_entry(Shader *shader, Function *entry, Function *body)
     Module *module = shader->module;
     Builder b = builder_at_end(module, &entry->body);
     b.location = entry->location;
-    if (shader->inputs && shader->inputs->elements.count) {
-        Variable *record = add_parameter(module, entry, "input", shader->inputs->type, DIRECTION_IN);
-        emit_unpack(shader, &b, shader->inputs, make_variable(&b, record), NULL);
-    }
+    Thread record = {shader, "input", shader->inputs ? shader->inputs->type : NULL, DIRECTION_IN, {0}, 1, {0}};
+    if (module->stage == STAGE_FRAG)
+        lower_interpolation(&record);
+    if (shader->inputs && shader->inputs->elements.count)
+        emit_unpack(shader, &b, shader->inputs, make_variable(&b, *threaded_parameters(&record, entry)), NULL);
     emit_system_inputs(shader, &b, entry);
     if (module->stage == STAGE_FRAG)
         emit_fragment_position(shader, &b, entry);
     emit_call(&b, body);
+    thread_calls(&record, entry);
     if (shader->outputs && shader->outputs->elements.count) {
         entry->result = shader->outputs->type;
         emit(&b, STMT_RETURN, make_variable(&b, emit_output_record(shader, &b, NULL)));

@@ -135,7 +135,8 @@ static void build_patch_function(Shader *shader, Function *body, Function *all, 
     Function *function = shader->patch_function = new_function(module, "patch_constants", shader->patch->type);
     Builder b = builder_at_end(module, &function->body);
     emit_system_inputs(shader, &b, function);
-    if (all || !invocation->used) {
+    bool writes = guard_hull_writes(shader, &b);
+    if (all || (!invocation->used && !writes)) {
         emit_call(&b, all ? all : body);
     } else {
         Stmt *loop = emit_counted_loop(&b, "invocation", module->layout.output_vertices);

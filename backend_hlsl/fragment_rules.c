@@ -1,4 +1,4 @@
-/* What depends on the window's coordinates: gl_FragCoord, the sign of dFdy, subpass inputs and interpolateAt. */
+/* What depends on the window's coordinates: gl_FragCoord, the sign of dFdy and subpass inputs. */
 #include <string.h>
 
 #include "backend_hlsl/native.h"
@@ -13,57 +13,13 @@ static Variable *added_input(const Shader *shader, const char *name)
     return input;
 }
 
-static Expr *evaluate_leaf(Shader *shader, const Builder *b, const Expr *call, Expr *place)
-{
-    if (call->op == OP_AT_CENTROID)
-        return make_native(shader, b, place->type, "EvaluateAttributeCentroid($0)", ARGS(place));
-    Expr *where = expr_clone(b, call->args[1]);
-    if (call->op == OP_AT_SAMPLE)
-        return make_native(shader, b, place->type, "EvaluateAttributeAtSample($0, $1)", ARGS(place, where));
-    /* Offsets are in sixteenths of a pixel. */
-    const char *text = shader->target->options->flip_y
-                           ? "EvaluateAttributeSnapped($0, clamp(int2(floor($1 * 16.0f)), -8, 7))"
-                           : "EvaluateAttributeSnapped($0, clamp(int2(floor($1 * float2(16.0f, -16.0f))), -8, 7))";
-    return make_native(shader, b, place->type, text, ARGS(place, where));
-}
-
-static Expr *evaluate_whole(Shader *shader, const Builder *b, const Expr *call, Expr *place)
-{
-    if (place->type->kind == TYPE_NUMERIC && !type_is_matrix(place->type))
-        return place->type->scalar == SCALAR_FLOAT ? evaluate_leaf(shader, b, call, place) : place;
-    Expr *whole = make_expr(b, EXPR_CONSTRUCT, place->type, type_part_count(place->type), NULL);
-    for (unsigned i = 0; i < whole->arg_count; i++)
-        whole->args[i] = evaluate_whole(shader, b, call, make_part(b, expr_clone(b, place), i));
-    return whole;
-}
-
-/* HLSL evaluates only an input as it stands, so a variable index or a swizzle chooses among the results. */
-static void lower_interpolation(Shader *shader, const Builder *b, Expr *call)
-{
-    require_model(shader, 50, call->location, op_spelling(call->op));
-    Expr *place = call->args[0], *fixed = place;
-    if (!expr_root(place) || expr_root(place)->storage != STORAGE_INPUT)
-        unsupported(shader, call->location, "%s needs an input", op_spelling(call->op));
-    for (Expr *access = place; expr_is_access(access); access = access->args[0])
-        if (type_is_vector(access->args[0]->type) ||
-            (access->kind == EXPR_INDEX && access->args[1]->kind != EXPR_CONSTANT))
-            fixed = access->args[0];
-    if (call->arg_count > 1)
-        call->args[1] = emit_cheap(b, "where", call->args[1]);
-    if (expr_root(place)->interpolation != INTERPOLATE_FLAT)
-        replace_expr(fixed, evaluate_whole(shader, b, call, detach_expr(b, fixed)));
-    replace_expr(call, place);
-}
-
 static void lower_expr(Walker *walker, Expr *expr)
 {
     Shader *shader = walker->state;
     const Builder *b = &walker->builder;
     if (expr->kind != EXPR_OP)
         return;
-    if (expr->op >= OP_AT_CENTROID && expr->op <= OP_AT_OFFSET) {
-        lower_interpolation(shader, b, expr);
-    } else if (expr->op == OP_IMAGE_LOAD && expr->args[0]->type->dimension == DIM_SUBPASS) {
+    if (expr->op == OP_IMAGE_LOAD && expr->args[0]->type->dimension == DIM_SUBPASS) {
         Expr *pixel = make_components(b, make_variable(b, added_input(shader, WINDOW_POSITION)), 0, 2);
         set_texture_operand(b, expr, TEX_COORDINATE, make_convert(b, pixel, SCALAR_INT));
     } else if (!shader->target->options->flip_y &&

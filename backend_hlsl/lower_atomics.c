@@ -12,8 +12,7 @@ static Expr *lower_atomic(Shader *shader, const Builder *b, Expr *atomic)
         require_model(shader, 66, atomic->location, "a 64-bit atomic operation");
     if (scalar_is_float(scalar) && atomic->op != OP_ATOMIC_EXCHANGE)
         unsupported(shader, atomic->location, "%s on floats has no counterpart in HLSL", op_spelling(atomic->op));
-    if (shader->module->stage == STAGE_TESC)
-        unsupported(shader, atomic->location, "an atomic operation would run more than once in a hull shader");
+
     Scalar carried = in_buffer && scalar == SCALAR_FLOAT ? SCALAR_UINT : scalar;
     Variable *old = new_temporary(b->module, "old", type_scalar(carried));
 

@@ -104,7 +104,7 @@ static Resource *new_resource(const Shader *shader, ResourceKind kind, const cha
     for (unsigned i = 0; i < dimensions; i++, type = type->element)
         resource->count *= type->length;
     if (!resource->count)
-        require_model(shader, 51, variable->declared_at, "an array of resources with no size");
+        require_model(shader, 60, variable->declared_at, "an array of resources with no size"); /* X3596 */
     return resource;
 }
 

@@ -51,6 +51,9 @@ void emit_fragment_position(Shader *shader, const Builder *b, Function *entry);
 void build_geometry_entry(Shader *shader, Function *entry, Function *body);
 void build_hull_entry(Shader *shader, Function *entry, Function *body);
 void build_domain_entry(Shader *shader, Function *entry, Function *body);
+void lower_interpolation(Thread *record);
+/* Gives whether the shader writes to memory. */
+bool guard_hull_writes(Shader *shader, const Builder *patch_function);
 void read_control_points(Thread *patch);
 /* Splits a control shader at its barriers, and gives a function that runs all invocations; or NULL for no barrier. */
 Function *simulate_barriers(Shader *shader, Function *body, Variable *invocation);
