@@ -25,6 +25,7 @@ include analysis/ir/files.am
 include analysis/parse/files.am
 include analysis/passes/files.am
 include backend_hlsl/files.am
+include tests/backend/files.am
 include daemon/files.am
 include client/files.am
 include packaging/files.am
