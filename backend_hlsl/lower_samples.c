@@ -78,8 +78,8 @@ Expr *lower_sample(Lookup *lookup)
     normalize_rectangle(lookup);
     fold_offset(lookup);
     if (operands[TEX_REFERENCE]) {
-        if (lookup->type->arrayed && lookup->type->dimension == DIM_2D && (operands[TEX_LOD] || operands[TEX_DDX]))
-            require_model(lookup->shader, 41, lookup->expr->location, "an array of shadow maps at a given level");
+        if (lookup->type->arrayed)
+            require_model(lookup->shader, 41, lookup->expr->location, "an array of shadow maps");
         return compare(lookup);
     }
     const char *method = operands[TEX_LOD]    ? "SampleLevel"

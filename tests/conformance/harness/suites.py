@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from . import checks, shader_test
+from . import checks, random_expressions, shader_test
 from .commands import COMMANDS
 from .places import CONFORMANCE, DERIVED, HOME, PIGLIT, digest
 from .player import command_of
@@ -18,7 +18,8 @@ FEATURES = """glsl-1.10 glsl-1.20 glsl-1.30 glsl-1.40 glsl-1.50 glsl-3.30 glsl-4
     arb_uniform_buffer_object""".split()
 PIGLIT_SUITES = ("raster", "geometry", "tessellation", "compute", "link-errors", "piglit-extra")
 FOLDER_SUITES = {"cases": CONFORMANCE / "cases", "spec": CONFORMANCE / "spec", "corpus": HOME / "corpus"}
-NAMES = (*FOLDER_SUITES, *PIGLIT_SUITES)
+RANDOM_SUITE, RANDOM_SEEDS = "expressions", 500
+NAMES = (*FOLDER_SUITES, RANDOM_SUITE, *PIGLIT_SUITES)
 # Wine's Direct3D cannot run 64-bit arithmetic, so those tests could only be compiled.
 WIDE_TYPES = re.compile(r"\b(double|dvec\d|dmat\d|u?int64_t|[iu]64vec\d)")
 ROOTS = [f"{root}/" for root in (PIGLIT, CONFORMANCE, HOME)]
@@ -36,6 +37,8 @@ class Member(NamedTuple):
         return file + f":{self.part}" * bool(self.part) + f"@{self.model}" * bool(self.model)
 
     def load(self) -> ShaderTest:
+        if self.path == RANDOM_SUITE:
+            return checks.expand(shader_test.parse(random_expressions.test_text(int(self.part))))
         text = Path(self.path).read_text(errors="replace")
         return checks.expand(shader_test.parse(shader_test.parts(text)[self.part] if self.part else text))
 
@@ -86,6 +89,8 @@ def members(name: str) -> list[Member]:
     if name in PIGLIT_SUITES:
         return [Member(path) for suite, path in _piglit_index() if suite == name]
     file, part, model = re.findall(r"^(.*?)(?::([^/@]+))?(?:@([\d.]+))?$", name)[0]
+    if file == RANDOM_SUITE:
+        return [Member(file, str(seed), model) for seed in ([part] if part else range(RANDOM_SEEDS))]
     places = [FOLDER_SUITES.get(name, Path(file)), *(Path(root, file) for root in ROOTS)]
     root = next((place.resolve() for place in places if place.exists()), None)
     if root is None:
