@@ -60,8 +60,8 @@ static const Pass AFTER_BINDING[] = {
     PASS(lower_operations), /* after all that make operations */
     PASS(lower_switches),
     PASS(complete_functions),
-    PASS(choose_hints),           /* while counted loops can still be recognised */
-    PASS(clamp_foldable_indices), /* knowing which loops may unroll */
+    PASS(choose_hints),            /* while counted loops can still be recognised */
+    PASS(guard_foldable_operands), /* knowing which loops may unroll */
     PASS(lower_loops),
     PASS(place_declarations),
     PASS(clear_large_arrays),

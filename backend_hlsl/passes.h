@@ -25,7 +25,7 @@ void wrap_indexed_structs(Shader *shader);
 void lower_operations(Shader *shader);
 void lower_switches(Shader *shader);
 void complete_functions(Shader *shader);
-void clamp_foldable_indices(Shader *shader);
+void guard_foldable_operands(Shader *shader);
 void lower_loops(Shader *shader);
 void place_declarations(Shader *shader);
 void clear_large_arrays(Shader *shader);

@@ -29,6 +29,7 @@ typedef struct Placer {
     bool taken[MAX_LOCATIONS];
     CellUse *uses;
     unsigned location_end;
+    bool may_index_any; /* the reader might gather separate varyings into an array, and index that */
     const Variable *previous[CELLS_PER_LOCATION]; /* those in the last register added */
 } Placer;
 
@@ -235,7 +236,7 @@ static bool continues_array(const Placer *placer, const unsigned *cells, unsigne
                             const char *modifiers)
 {
     const Signature *signature = placer->link->written;
-    bool shares_variable = false;
+    bool shares_variable = placer->may_index_any && placer->previous[0] && placer->uses[cells[0]].variable;
     for (unsigned i = 0; i < count; i++)
         for (unsigned j = 0; j < CELLS_PER_LOCATION; j++)
             shares_variable |= placer->previous[j] && placer->previous[j] == placer->uses[cells[i]].variable;
@@ -314,12 +315,24 @@ static unsigned register_limit(const Link *link, unsigned other_registers)
     return (model == 40 && !geometry_vertices(link) ? 16 : 32) - other_registers - has_more;
 }
 
+static void find_indexed_copy(Walker *walker, Expr *expr)
+{
+    if (expr->kind != EXPR_INDEX || expr->args[1]->kind == EXPR_CONSTANT || expr->type->kind != TYPE_NUMERIC ||
+        type_is_vector(expr->args[0]->type))
+        return;
+    const Variable *root = expr_root(expr);
+    *(bool *)walker->state |= !root || root->storage <= STORAGE_PRIVATE;
+}
+
 void place_varyings(Link *link, unsigned other_registers, unsigned other_components)
 {
     Placer placer = {.link = link, .arena = link->target->arena};
     gather(&placer, link->writer, STORAGE_OUTPUT);
     gather(&placer, link->reader, STORAGE_INPUT);
     assign_locations(&placer);
+    if (link->reader && link->feeds_rasterizer && link->target->model >= 40 && link->target->model < 60 &&
+        placer.location_end > 1)
+        visit_exprs(link->reader->module, find_indexed_copy, &placer.may_index_any);
     placer.uses = NEW_ARRAY(placer.arena, CellUse, (placer.location_end + 1) * CELLS_PER_LOCATION);
     FOR_EACH (varying, placer.varyings)
         mark_cells(&placer, varying);

@@ -4,7 +4,7 @@
 
 #include "backend_hlsl/resources.h"
 
-enum { UNLIMITED = 1 << 20, LEVEL_11_0_UAVS = 8 };
+enum { UNLIMITED = 1 << 20, LEVEL_11_0_UAVS = 8, MAX_SAMPLERS = 16 };
 
 /* Each is tried only if the one before leaves too few registers. */
 typedef enum Strategy { FOLLOW_BINDINGS, PACK, SHARE_BETWEEN_STAGES, STRATEGY_COUNT } Strategy;
@@ -145,13 +145,30 @@ static void assign_spaces(Target *target)
             resource->space = spare++;
 }
 
+static bool has_too_many_samplers(const Target *target)
+{
+    FOR_EACH_SHADER(shader, target)
+    {
+        uint64_t count = 0;
+        FOR_EACH (resource, target->resources)
+            if (resource->stages & 1u << shader->module->stage &&
+                (resource->has_sampler || resource->kind == RESOURCE_SAMPLER))
+                count += resource->count;
+        if (count > MAX_SAMPLERS)
+            return true;
+    }
+    return false;
+}
+
 void assign_registers(Target *target)
 {
     int first_uav = target->stages[STAGE_COMP] ? 0 : target->render_targets ? (int)target->render_targets : 1;
     assign_spaces(target);
+    if (target->model >= 40 && target->model <= 50 && has_too_many_samplers(target))
+        drop_idle_samplers(target);
     fill_file((File){.target = target, .letter = 'b', .title = "constant buffers", .limit = 14});
     fill_file((File){.target = target, .letter = 't', .title = "textures", .limit = 128});
-    fill_file((File){.target = target, .letter = 's', .title = "samplers", .limit = 16});
+    fill_file((File){.target = target, .letter = 's', .title = "samplers", .limit = MAX_SAMPLERS});
     fill_file((File){.target = target, .letter = 'u', .title = "UAVs", .first = first_uav, .limit = 64});
     FOR_EACH (resource, target->resources) {
         resource->index = resource->primary->index;

@@ -267,6 +267,30 @@ static void lay_out_loose(Collector *collector)
     resources[0] = loose;
 }
 
+static bool find_filtering(Walker *walker, Expr *expr)
+{
+    bool needs_no_sampler =
+        expr_is_op(expr, OP_FETCH) || expr_is_op(expr, OP_QUERY_SIZE) || expr_is_op(expr, OP_QUERY_LEVELS);
+    for (unsigned i = 1; needs_no_sampler && i < expr->arg_count; i++)
+        walk_expr(walker, expr->args[i]);
+    for (Expr *access = needs_no_sampler ? expr->args[0] : NULL; access && access->kind == EXPR_INDEX;
+         access = access->args[0])
+        walk_expr(walker, access->args[1]);
+    const Binding *binding =
+        expr->kind == EXPR_VARIABLE && expr->type->holds_opaque ? binding_of(walker->state, expr->variable) : NULL;
+    if (binding)
+        binding->resource->is_filtered = true;
+    return !needs_no_sampler;
+}
+
+void drop_idle_samplers(Target *target)
+{
+    FOR_EACH_SHADER(shader, target)
+    walk_module(&(Walker){.state = shader, .enter_expr = find_filtering}, shader->module);
+    FOR_EACH (resource, target->resources)
+        resource->has_sampler &= resource->is_filtered;
+}
+
 static void check_size(const Target *target, Resource *buffer)
 {
     buffer->size = align_up(buffer->size, REGISTER_SIZE);

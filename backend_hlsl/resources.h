@@ -33,6 +33,7 @@ struct Resource {
     Location declared_at;
     Stage first_stage;
     bool writable, coherent, push_constant, is_default, has_sampler, compares;
+    bool is_filtered; /* something other than a fetch or a size query uses it */
     LIST(Field *) fields;
     uint64_t size;
     Resource *primary; /* itself, or the storage buffer with the same binding whose register it shares */
@@ -48,6 +49,8 @@ typedef struct Binding {
 
 void collect_resources(Target *target);
 void assign_registers(Target *target);
+/* Takes the sampler from each combined one that is only fetched from or measured. */
+void drop_idle_samplers(Target *target);
 Binding *binding_of(const Shader *shader, const Variable *variable);
 void set_binding(Shader *shader, const Variable *variable, Binding binding);
 /* 'b', 't', 's' or 'u'. */

@@ -93,6 +93,17 @@ static void stages_share_registers_only_past_a_limit(void **state)
     }
 }
 
+static void fetched_textures_give_up_their_samplers(void **state)
+{
+    Fixture *f = *state;
+    add_shader(f, STAGE_FRAG,
+               V450 "uniform usampler2D ids[12]; uniform sampler2D maps[12]; out vec4 c;"
+                    "void main() { c = texelFetch(ids[1], ivec2(texture(maps[1], vec2(0))), 0); }");
+    const json_t *reply = translated(f);
+    expect_fields(reply, "reflection/textures/@maps", "{'register': 12, 'sampler_register': 0}");
+    assert_null(at(reply, "reflection/textures/@ids/sampler_register"));
+}
+
 static void only_written_buffers_are_uavs(void **state)
 {
     Fixture *f = *state;
@@ -142,6 +153,7 @@ int main(void)
         FIXTURE_TEST(only_written_buffers_are_uavs),
         FIXTURE_TEST(model_3_gives_each_value_a_register),
         FIXTURE_TEST(limits_are_named),
+        FIXTURE_TEST(fetched_textures_give_up_their_samplers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,5 @@
-/* Once FXC has inlined and unrolled, it refuses a constant index that is out of bounds (X3504), even in a branch that
- * never runs. So an index is clamped where it might fold to such a constant. Others are left as the author wrote them.
- */
+/* Once FXC has inlined and unrolled, it refuses a constant index that is out of bounds (X3504) and a constant divisor
+ * of zero (X4010), even in a branch that never runs. So those that might fold to such a constant are guarded. */
 #include "analysis/passes/turn_count.h"
 #include "backend_hlsl/native.h"
 #include "backend_hlsl/passes.h"
@@ -113,6 +112,14 @@ static void note_store(Walker *walker, Stmt *stmt)
                                                                                       : range_of(clamper, stmt->value));
 }
 
+static void guard_divisor(const Clamper *clamper, const Builder *b, Expr *division)
+{
+    Expr *divisor = division->args[1];
+    Range range = range_of(clamper, divisor);
+    if (range.folds && range.low <= 0 && range.high >= 0)
+        division->args[1] = make_native(clamper->shader, b, divisor->type, "($0 | $T($0 == 0))", ARGS(divisor));
+}
+
 static void visit_expr(Walker *walker, Expr *expr)
 {
     Clamper *clamper = walker->state;
@@ -121,6 +128,9 @@ static void visit_expr(Walker *walker, Expr *expr)
         Range *parameter = &clamper->ranges[expr->callee->parameters.items[i]->id];
         *parameter = joined(*parameter, range_of(clamper, expr->args[i]));
     }
+    if (clamper->clamps && clamper->shader->target->model >= 40 &&
+        (expr_is_op(expr, OP_DIV) || expr_is_op(expr, OP_REM)))
+        guard_divisor(clamper, b, expr);
     if (!clamper->clamps || expr->kind != EXPR_INDEX)
         return;
     Expr *index = expr->args[1];
@@ -135,7 +145,7 @@ static void visit_expr(Walker *walker, Expr *expr)
                                     ARGS(index, make_zero(b, index->type), make_number(b, index->type, (double)last)));
 }
 
-void clamp_foldable_indices(Shader *shader)
+void guard_foldable_operands(Shader *shader)
 {
     Module *module = shader->module;
     Clamper clamper = {.shader = shader, .ranges = NEW_ARRAY(shader->arena, Range, module->variable_count)};
