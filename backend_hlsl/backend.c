@@ -56,6 +56,7 @@ static const Pass AFTER_BINDING[] = {
     PASS(lower_subgroups),
     PASS(lower_aggregates),
     PASS(lower_dynamic_stores),
+    PASS(lower_dynamic_loads), /* once no such index is in a place that is stored to */
     PASS(wrap_indexed_structs),
     PASS(lower_operations), /* after all that make operations */
     PASS(lower_switches),

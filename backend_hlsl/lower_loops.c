@@ -1,5 +1,6 @@
 /* Leaves every loop in a shape that `for`, `while` or `do` can spell: no prelude, and a continuing block of plain
  * assignments and calls, which a do-while loop has none of. */
+#include "backend_hlsl/array_stores.h"
 #include "backend_hlsl/passes.h"
 
 static bool fits_for_header(const Block *block)
@@ -12,9 +13,16 @@ static bool fits_for_header(const Block *block)
     return true;
 }
 
+static bool is_endless(const Stmt *loop)
+{
+    return !loop->value || (loop->value->kind == EXPR_CONSTANT && loop->value->values[0].i);
+}
+
 static void emit_test(const Builder *b, Stmt *loop)
 {
-    if (loop->value) {
+    if (!is_endless(loop) && loop->value->kind == EXPR_CONSTANT) {
+        emit(b, STMT_BREAK, NULL);
+    } else if (!is_endless(loop)) {
         Builder inside = builder_inside(b, emit(b, STMT_IF, make_not(b, loop->value))->body);
         emit(&inside, STMT_BREAK, NULL);
     }
@@ -33,11 +41,8 @@ static void continue_at_the_top(const Builder *b, Stmt *loop, const Builder *top
     emit_assign(top, make_variable(b, started), make_bool(b, true));
 }
 
-static void lower_loop(Walker *walker, Stmt *loop)
+static void reshape(const Builder *b, Stmt *loop)
 {
-    const Builder *b = &walker->builder;
-    if (loop->kind != STMT_LOOP)
-        return;
     /* Where FXC can tell that a `do` loop is left in its first turn, it runs that turn twice. */
     bool ends_do = loop->tests_last && (block_has_jump(loop->body, STMT_BREAK) || block_has_return(loop->body));
     bool moves = ends_do || (loop->continuing->first && (loop->tests_last || !fits_for_header(loop->continuing)));
@@ -58,7 +63,29 @@ static void lower_loop(Walker *walker, Stmt *loop)
     emit_test(&top, loop);
 }
 
+/* FXC would take the loop's first `if (c) { ...; break; }` for its condition, and lose that block's array stores.
+ * No GPU lets a shader reach this bound. */
+static void give_condition(const Builder *b, Stmt *loop)
+{
+    Stmt *counted = emit_counted_loop(b, "turn", INT32_MAX);
+    Builder step = builder_inside(b, loop->continuing);
+    emit_block_moved(&step, counted->continuing);
+    loop->value = counted->value;
+    loop->tests_last = false;
+    stmt_remove(counted);
+}
+
+static void lower_loop(Walker *walker, Stmt *loop)
+{
+    if (loop->kind != STMT_LOOP)
+        return;
+    reshape(&walker->builder, loop);
+    if (is_endless(loop) && map_get_pointer(walker->state, loop))
+        give_condition(&walker->builder, loop);
+}
+
 void lower_loops(Shader *shader)
 {
-    visit_stmts(shader->module, lower_loop, NULL);
+    Map array_stores = find_array_stores(shader);
+    visit_stmts(shader->module, lower_loop, &array_stores);
 }

@@ -6,6 +6,7 @@
  *                                                       if (entered) { if (c) entered = false; if (entered) b; }
  *
  * The ifs stand side by side, since Direct3D allows only 64 levels of nesting. */
+#include "backend_hlsl/array_stores.h"
 #include "backend_hlsl/passes.h"
 
 static void join_empty_cases(const Builder *b, Stmt *stmt)
@@ -143,7 +144,7 @@ static void lower_switch(Walker *walker, Stmt *stmt)
         return;
     join_empty_cases(b, stmt);
     const bool *falls = remove_final_breaks(b->arena, stmt);
-    if (is_plain(stmt, falls))
+    if (is_plain(stmt, falls) && !map_get_pointer(walker->state, stmt))
         complete_plain_switch(b, stmt);
     else
         replace_with_ifs(b, stmt, falls);
@@ -151,5 +152,6 @@ static void lower_switch(Walker *walker, Stmt *stmt)
 
 void lower_switches(Shader *shader)
 {
-    visit_stmts(shader->module, lower_switch, NULL);
+    Map array_stores = find_array_stores(shader);
+    visit_stmts(shader->module, lower_switch, &array_stores);
 }

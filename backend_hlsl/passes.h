@@ -21,6 +21,7 @@ void lower_atomics(Shader *shader);
 void lower_subgroups(Shader *shader);
 void lower_aggregates(Shader *shader);
 void lower_dynamic_stores(Shader *shader);
+void lower_dynamic_loads(Shader *shader);
 void wrap_indexed_structs(Shader *shader);
 void lower_operations(Shader *shader);
 void lower_switches(Shader *shader);
