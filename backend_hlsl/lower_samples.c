@@ -57,11 +57,18 @@ static bool is_zero(const Expr *expr)
     return expr->kind == EXPR_CONSTANT;
 }
 
+static bool is_at_level_0(const Lookup *lookup)
+{
+    Expr *const *operands = lookup->operands;
+    return lookup->type->dimension == DIM_RECT || (operands[TEX_LOD] && is_zero(operands[TEX_LOD])) ||
+           (operands[TEX_DDX] && is_zero(operands[TEX_DDX]) && is_zero(operands[TEX_DDY]));
+}
+
 static Expr *compare(Lookup *lookup)
 {
     Expr **operands = lookup->operands;
     bool is_explicit = operands[TEX_LOD] || operands[TEX_DDX];
-    if (operands[TEX_BIAS] || operands[TEX_DDX] || (operands[TEX_LOD] && !is_zero(operands[TEX_LOD])))
+    if (operands[TEX_BIAS] || (is_explicit && !is_at_level_0(lookup)))
         warn_once(lookup->shader, "shadow_level", lookup->expr->location,
                   is_explicit ? "Direct3D compares at level 0 when a level or gradients are given"
                               : "Direct3D compares without the bias");
@@ -262,10 +269,9 @@ static void warn_of_integers(const Lookup *lookup, const char *consequence)
 
 Expr *lower_integer_sample(Lookup *lookup)
 {
-    const Expr *given_level = lookup->operands[TEX_LOD];
     Dimension dimension = lookup->type->dimension;
     normalize_rectangle(lookup);
-    bool at_base = dimension == DIM_RECT || (given_level && is_zero(given_level));
+    bool at_base = is_at_level_0(lookup);
     if (dimension == DIM_CUBE) {
         require_model(lookup->shader, 50, lookup->expr->location, "sampling an integer cube map");
         if (!at_base)

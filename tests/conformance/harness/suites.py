@@ -86,6 +86,8 @@ def _members_of_file(path: Path) -> list[Member]:
 
 def members(name: str) -> list[Member]:
     """The tests of a suite, a folder or a file, or the one that a name from a report stands for."""
+    if sample := re.fullmatch(r"(.+)%(\d+)", name):
+        return members(sample[1])[::int(sample[2])]
     if name in PIGLIT_SUITES:
         return [Member(path) for suite, path in _piglit_index() if suite == name]
     file, part, model = re.findall(r"^(.*?)(?::([^/@]+))?(?:@([\d.]+))?$", name)[0]
