@@ -47,6 +47,9 @@ static bool is_plain(const Stmt *stmt, const bool *falls)
         if (falls[INDEX_OF(each)] || block_has_jump(body, STMT_BREAK) || block_has_jump(body, STMT_CONTINUE) ||
             block_has_return(body))
             return false;
+        FOR_EACH (label, each->labels)
+            if (label < 0 || label > INT32_MAX) /* FXC never matches these against a selector that it knows */
+                return false;
         labelled += !each->is_default && body->first;
     }
     return labelled >= 2;

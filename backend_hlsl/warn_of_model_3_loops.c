@@ -31,9 +31,10 @@ static bool is_conditional_in_nested_loops(const Stmt *jump)
 
 static void check_stmt(Walker *walker, Stmt *stmt)
 {
-    if ((stmt->kind == STMT_BREAK || stmt->kind == STMT_DISCARD) && is_conditional_in_nested_loops(stmt))
+    bool leaves = stmt->kind == STMT_BREAK || stmt->kind == STMT_RETURN || stmt->kind == STMT_DISCARD;
+    if (leaves && is_conditional_in_nested_loops(stmt))
         warn_once(walker, "nested_loop_exit",
-                  "a conditional break or discard in nested loops is known to miscompile on shader model 3.0");
+                  "a conditional break, return or discard in nested loops is known to miscompile on shader model 3.0");
     if (stmt->kind == STMT_LOOP && loop_turn_count(stmt) == TURNS_UNKNOWN)
         warn_once(walker, "loop_limit",
                   "shader model 3.0 ends this loop after 255 turns; only a loop with a constant count can be split");

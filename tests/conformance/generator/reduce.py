@@ -20,15 +20,22 @@ def _simpler(node: Node) -> list[Node]:
     return [other for other in (least, *alike[:2]) if len(str(other)) < len(str(node))]
 
 
-def _shrink_children(node: Node, still_fails: Callable[[], bool]) -> None:
-    for index in reversed(range(len(node.children))):
-        kept = node.children[index]
-        for candidate in _simpler(kept):
-            node.children[index] = candidate
-            if still_fails():
-                break
-            node.children[index] = kept
-        _shrink_children(node.children[index], still_fails)
+def _shrink(node: Node, index: int, still_fails: Callable[[], bool]) -> None:
+    kept = node.children[index]
+    for candidate in _simpler(kept):
+        node.children[index] = candidate
+        if still_fails():
+            return
+    node.children[index] = kept
+
+
+def _shrink_largest_first(roots: list[Node], still_fails: Callable[[], bool]) -> None:
+    waiting = [(root, index) for root in roots for index in range(len(root.children))]
+    while waiting:
+        waiting.sort(key=lambda slot: len(str(slot[0].children[slot[1]])))
+        node, index = waiting.pop()
+        _shrink(node, index, still_fails)
+        waiting += [(node.children[index], inner) for inner in range(len(node.children[index].children))]
 
 
 def reduce_program(program: Program, fails: Callable[[str], bool]) -> str:
@@ -42,6 +49,5 @@ def reduce_program(program: Program, fails: Callable[[str], bool]) -> str:
     before = ""
     while before != (now := program.shader_test()):
         before = now
-        _shrink_children(program.main, still_fails)
-        _shrink_children(program.definitions, still_fails)
+        _shrink_largest_first([program.main, program.definitions], still_fails)
     return before

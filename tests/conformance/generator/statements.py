@@ -155,7 +155,7 @@ class Statements(Expressions):
             test = self.test_of(counter, "@ <= $" if step > 0 else "@ > $", lambda i, n: (i <= n) == (step > 0))
             extra = strict(VOID, ", $", lambda _: None, self.effect(self.depth)) if self.chance(0.4) else sequence([])
             body = self.body(nesting, {"break", "continue"})
-        body = sequence([body, *[self.leave({"break", "continue"})] * self.chance(0.1)])
+            body = sequence([body, *[self.leave({"break", "continue"})] * self.chance(0.1)])
         header = f"int {counter.name} = {first}; $; {counter.name} += {step}$"
         return Node(VOID, f"for ({header}) {{\n$}}\n", run, [test, extra, body])
 
