@@ -10,6 +10,7 @@ static void mend_silent_faults(Arena *arena, UnitList units)
         mend_missing_builtins(arena, unit);
         mend_block_layouts(arena, unit);
         mend_shadow_lookups(arena, unit);
+        mend_do_scopes(arena, unit);
         mend_length_effects(arena, unit);
         mend_argument_order(arena, unit);
         mend_constant_comparisons(arena, unit);

@@ -79,6 +79,15 @@ static const char *missing_main(Arena *arena, const Unit *unit)
     return arena_printf(arena, "the %s shader has no main()%s", stage_title(unit->stage), advice);
 }
 
+/* glslang takes an undeclared name for a float, and then objects to the float. */
+static bool follows_from_undeclared_name(const Context *context, Location location, const char *message)
+{
+    const Diagnostic *last =
+        context->diagnostics.count ? &context->diagnostics.items[context->diagnostics.count - 1] : NULL;
+    return last && last->location.file == location.file && last->location.line == location.line &&
+           strstr(last->message, "undeclared identifier") && !strstr(message, "undeclared identifier");
+}
+
 static void report_entry(Context *context, const char *message, const Listing *listing, UnitList units)
 {
     bool is_warning = skip_prefix(&message, "WARNING: ");
@@ -87,6 +96,8 @@ static void report_entry(Context *context, const char *message, const Listing *l
     if (only_repeats_failure(message))
         return;
     Location location = take_location(&message, listing);
+    if (follows_from_undeclared_name(context, location, message))
+        return;
     if (strstr(message, "Missing entry point"))
         message = missing_main(context->arena, units.items[0]);
     else if (!location.line)

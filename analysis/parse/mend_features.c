@@ -49,6 +49,20 @@ void mend_block_layouts(Arena *arena, Unit *unit)
     default_to_std140(arena, unit, QUALIFIER_BUFFER, "buffer");
 }
 
+void mend_do_scopes(Arena *arena, Unit *unit)
+{
+    for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {
+        if (!token_is(token, "do") || token[1].kind != TOKEN_WORD || word_in(token[1].text, "if for while do switch") ||
+            skip_accesses(token + 1)->kind != TOKEN_WORD)
+            continue;
+        Token *end = skip_expression(token + 1);
+        while (token_is(end, ","))
+            end = skip_expression(end + 1);
+        if (token_is(end, ";"))
+            respell_around(arena, "{ ", token + 1, end + 1, " }");
+    }
+}
+
 void mend_empty_last_cases(Arena *arena, Unit *unit)
 {
     for (Token *token = unit->tokens.items; token->kind != TOKEN_END; token++) {

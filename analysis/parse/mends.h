@@ -16,6 +16,8 @@ void mend_argument_order(Arena *arena, Unit *unit);
 void mend_constant_comparisons(Arena *arena, Unit *unit);
 /* By OpenGL's default depth texture mode, shadow2D() and its kin give (r, r, r, 1); glslang gives (r, r, r, r). */
 void mend_shadow_lookups(Arena *arena, Unit *unit);
+/* glslang opens no scope for `do int n; while (n > 0);`. */
+void mend_do_scopes(Arena *arena, Unit *unit);
 /* glslang does not evaluate the operand of `f().length()`. */
 void mend_length_effects(Arena *arena, Unit *unit);
 /* glslang sizes the arrays of each source by that source's layout alone. */

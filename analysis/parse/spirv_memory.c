@@ -31,6 +31,15 @@ static Expr *pick_member(Reader *r, const Expr *element, Variable *member)
     return make_index(&r->b, pick_member(r, element->args[0], member), element->args[1]);
 }
 
+/* glslang makes v[uvec2(1, 0)[i]] of v.yx[i], and model 3.0 has no uint. */
+static Expr *read_index(Reader *r, uint32_t id)
+{
+    Expr *index = operand(r, id);
+    if (index->kind != EXPR_INDEX || index->args[0]->kind != EXPR_CONSTANT)
+        return index;
+    return make_index(&r->b, converted(r, index->args[0], SCALAR_INT), index->args[1]);
+}
+
 static void read_access_chain(Reader *r, Words words)
 {
     Id *id = &r->ids[words[2]];
@@ -43,7 +52,7 @@ static void read_access_chain(Reader *r, Words words)
         } else if (place->type->kind == TYPE_STRUCT) {
             place = make_part(&r->b, place, (unsigned)constant_integer(r, words[i]));
         } else {
-            Expr *index = operand(r, words[i]);
+            Expr *index = read_index(r, words[i]);
             place = make_index(&r->b, place, id->uses > 1 ? emit_cheap(&r->b, "index", index) : index);
         }
     }
@@ -99,13 +108,26 @@ static bool merge_with_last_store(Reader *r, const Expr *target, const Expr *val
     return values != NULL;
 }
 
+/* `t = i + 1; i = t;` becomes `i = i + 1; t = i;`, so that the users of `++i` can name i. */
+static bool store_before_copying(Reader *r, Expr *target, Expr *value)
+{
+    Stmt *last = r->b.block->last;
+    if (target->kind != EXPR_VARIABLE || variable_is_global(target->variable) || target->variable->is_temporary ||
+        value->kind != EXPR_VARIABLE || !value->variable->is_temporary || !last || last->kind != STMT_ASSIGN ||
+        !expr_equal(last->target, value) || last->value->kind != EXPR_OP || last->value->op > OP_SUB)
+        return false;
+    last->target = expr_clone(&r->b, target);
+    emit_assign(&r->b, value, target);
+    return true;
+}
+
 static void read_store(Reader *r, Words words)
 {
     Expr *target = operand(r, words[1]), *value = operand_as(r, words[2], target->type);
     if (target->type->holds_opaque)
         fail(r->context, FAILURE_UNSUPPORTED, r->b.location, "a %s cannot be stored in a variable",
              type_glsl_name(r->arena, target->type));
-    if (!merge_with_last_store(r, target, value))
+    if (!merge_with_last_store(r, target, value) && !store_before_copying(r, target, value))
         emit_assign(&r->b, target, value);
 }
 

@@ -91,6 +91,8 @@ Expr *operand_as(Reader *r, uint32_t id, const Type *type);
 Expr *operand(Reader *r, uint32_t id);
 /* The operands words[first], words[first + 1], ... to the instruction's end. */
 Expr *operation(Reader *r, Op op, Words words, unsigned first);
+/* As make_convert(), but an integer constant stays a constant. */
+Expr *converted(Reader *r, Expr *value, Scalar scalar);
 void define_value(Reader *r, uint32_t id, Expr *value);
 /* NULL where the opcode is no arithmetic on values. */
 Expr *read_arithmetic(Reader *r, Words words);

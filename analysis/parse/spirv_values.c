@@ -1,4 +1,5 @@
 /* Operands and results, and the instructions that only compute. */
+#include "analysis/ir/evaluate.h"
 #include "analysis/parse/fold.h"
 #include "analysis/parse/spirv_reader.h"
 
@@ -154,6 +155,13 @@ void define_value(Reader *r, uint32_t number, Expr *value)
     }
 }
 
+Expr *converted(Reader *r, Expr *value, Scalar scalar)
+{
+    Expr *result = make_convert(&r->b, value, scalar);
+    Expr *constant = value->kind == EXPR_CONSTANT && result != value ? evaluate_constant(&r->b, result) : NULL;
+    return constant ? constant : result;
+}
+
 /* SPIR-V lets an integer operand differ from the result in sign, where HLSL would make the operation unsigned. */
 static Expr *read_plain_op(Reader *r, Op op, Words words)
 {
@@ -165,7 +173,7 @@ static Expr *read_plain_op(Reader *r, Op op, Words words)
     if (op > OP_BIT_NOT)
         scalar = expr->args[expr->args[1]->type->scalar == SCALAR_BOOL]->type->scalar;
     for (unsigned i = 0; i < expr->arg_count; i++)
-        expr->args[i] = make_convert(&r->b, expr->args[i], scalar);
+        expr->args[i] = converted(r, expr->args[i], scalar);
     return expr;
 }
 
@@ -278,8 +286,9 @@ static Expr *read_wide_arithmetic(Reader *r, Words words)
 static Expr *read_copy(Reader *r, Words words)
 {
     Expr *value = operand(r, words[3]);
-    bool is_index = type_is_scalar(value->type) && has_decoration(&r->ids[words[2]].notes, SpvDecorationNonUniform);
-    return is_index ? make_unary(&r->b, OP_NONUNIFORM, value) : value;
+    bool can_be_marked = type_is_scalar(value->type) || type_is_opaque(value->type);
+    bool is_marked = can_be_marked && has_decoration(&r->ids[words[2]].notes, SpvDecorationNonUniform);
+    return is_marked ? make_unary(&r->b, OP_NONUNIFORM, value) : value;
 }
 
 Expr *read_arithmetic(Reader *r, Words words)

@@ -132,6 +132,30 @@ static void old_shadow_lookups_have_an_alpha_of_one(void **state)
     expect_contains(dump_module(expect_accepted(*state)->stages[STAGE_FRAG]), ", 1)\n");
 }
 
+static void a_do_body_has_its_own_scope(void **state)
+{
+    add_shader(*state, STAGE_FRAG, "#version 330\nvoid main() { bool n = false; do int n = 1; while (n); }");
+    expect_contains(dump_module(expect_accepted(*state)->stages[STAGE_FRAG]), "do while n\n");
+}
+
+static void an_incremented_variable_is_named_by_its_user(void **state)
+{
+    expect_main(*state, "", "int j = n; bool b = ++j < 3;", "  j = n\n  j = (j + 1)\n  b = (j < 3)\n");
+}
+
+static void no_uint_is_made_up(void **state)
+{
+    expect_main(*state, "", "c.yx[n] = 1.0; bvec2 b = bvec2(ivec2(n));",
+                "  c[ivec2(1, 0)[n]] = 1\n  b = (ivec2(n) != ivec2(0, 0))\n");
+}
+
+static void an_undeclared_name_is_one_error(void **state)
+{
+    add_shader(*state, STAGE_FRAG, "#version 330\nout vec4 c; void main() { c = tint; }");
+    assert_false(run_parse(*state));
+    assert_string_equal(diagnostics_text(*state), "frag0:2: 'tint' : undeclared identifier\n");
+}
+
 static void indexed_frag_data_is_an_output(void **state)
 {
     add_shader(*state, STAGE_FRAG,
@@ -163,6 +187,10 @@ int main(void)
         FIXTURE_TEST(a_blocks_bools_are_converted_wherever_they_go),
         FIXTURE_TEST(logic_on_specialisation_constants_is_constant),
         FIXTURE_TEST(old_shadow_lookups_have_an_alpha_of_one),
+        FIXTURE_TEST(a_do_body_has_its_own_scope),
+        FIXTURE_TEST(an_incremented_variable_is_named_by_its_user),
+        FIXTURE_TEST(no_uint_is_made_up),
+        FIXTURE_TEST(an_undeclared_name_is_one_error),
         FIXTURE_TEST(indexed_frag_data_is_an_output),
         FIXTURE_TEST(a_type_that_hlsl_lacks_is_refused_at_its_line),
     };
