@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from .commands import command, integers, numbers
 from .runtime import Runtime
-from .texture import COMPARISONS, DEPTH, FORMATS, KINDS, Texture
+from .texture import COMPARISONS, DEPTH, FIXED_DEPTH, FORMATS, KINDS, Texture
 
 Color = tuple[float, ...]
 RGBW: list[Color] = [(1, 0, 0, 1), (0, 1, 0, 1), (0, 0, 1, 1), (1, 1, 1, 1)]
@@ -60,7 +60,7 @@ def miptree(runtime: Runtime, unit: str) -> None:
 
 @command(r"texture shadow(1D|2D|Rect|1DArray|2DArray) (\d+) ...")
 def shadow(runtime: Runtime, kind: str, unit: str, sizes: str) -> None:
-    texture = _sized(kind, integers(sizes), DEPTH)
+    texture = _sized(kind, integers(sizes), FIXED_DEPTH)  # which clamps the reference, as piglit's does
     _bind(runtime, unit, texture, _painted(texture, lambda x, y, z, level: (x / (texture.width - 1),)))
 
 

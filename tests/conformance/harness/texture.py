@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 BIND_SHADER_RESOURCE, BIND_RENDER_TARGET, BIND_DEPTH_STENCIL, BIND_UNORDERED_ACCESS = 0x8, 0x20, 0x40, 0x80
 MISC_TEXTURE_CUBE = 0x4
-R32_TYPELESS = 39
+R32_TYPELESS, R16_TYPELESS = 39, 53
+NORMALIZED_SCALES = {"B": 255, "H": 65535}
 WRAPS = {"repeat": 1, "mirrored_repeat": 2, "clamp_to_edge": 3, "clamp_to_border": 4}
 COMPARISONS = {"never": 1, "less": 2, "equal": 3, "lequal": 4, "greater": 5, "notequal": 6, "gequal": 7, "always": 8}
 BORDER = (1, 0, 0, 1)  # as in piglit
@@ -22,11 +23,11 @@ class Format(NamedTuple):
 
     def encode(self, values: tuple[float, ...]) -> bytes:
         channels, code = values[:int(self.layout[0])], self.layout[1]
-        scale = 255 if code == "B" else 1
+        scale = NORMALIZED_SCALES.get(code, 1)
         return struct.pack(self.layout, *(value if code == "f" else round(scale * value) for value in channels))
 
     def decode(self, texel: bytes) -> list[float]:
-        return [value / 255 if self.layout[1] == "B" else value for value in struct.unpack(self.layout, texel)]
+        return [value / NORMALIZED_SCALES.get(self.layout[1], 1) for value in struct.unpack(self.layout, texel)]
 
 
 FORMATS = {
@@ -39,8 +40,10 @@ FORMATS = {
     "GL_R32UI": Format(42, "1I"),
     "GL_R32I": Format(43, "1i"),
     "GL_DEPTH_COMPONENT32F": Format(41, "1f"),
+    "GL_DEPTH_COMPONENT16": Format(56, "1H"),
 }
-DEPTH = "GL_DEPTH_COMPONENT32F"
+DEPTH, FIXED_DEPTH = "GL_DEPTH_COMPONENT32F", "GL_DEPTH_COMPONENT16"
+TYPELESS_DEPTHS = {DEPTH: R32_TYPELESS, FIXED_DEPTH: R16_TYPELESS}
 
 
 class Kind(NamedTuple):
@@ -91,8 +94,8 @@ class Texture:
 
     def creation_arguments(self) -> list[int]:
         """The fields of the host's texture_request."""
-        if self.format_name == DEPTH:
-            dxgi, bind = R32_TYPELESS, BIND_DEPTH_STENCIL
+        if self.format_name in TYPELESS_DEPTHS:
+            dxgi, bind = TYPELESS_DEPTHS[self.format_name], BIND_DEPTH_STENCIL
         else:
             dxgi, bind = self.format.dxgi, BIND_RENDER_TARGET | BIND_UNORDERED_ACCESS * (self.samples == 1)
         return [self.slot, KINDS[self.kind].dimensions, self.width, self.height, self.depth, self.layers, self.levels,
