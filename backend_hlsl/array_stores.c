@@ -45,8 +45,7 @@ static void leave_stmt(Walker *walker, Stmt *stmt)
     if (finder->stores == finder->stores_earlier.items[--finder->stores_earlier.count])
         return;
     map_put_pointer(walker->builder.arena, &finder->found, walker->function, stmt);
-    if (stmt->kind == STMT_LOOP || stmt->kind == STMT_SWITCH)
-        map_put_pointer(walker->builder.arena, &finder->found, stmt, stmt);
+    map_put_pointer(walker->builder.arena, &finder->found, stmt, stmt);
 }
 
 Map find_array_stores(const Shader *shader)

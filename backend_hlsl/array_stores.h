@@ -1,10 +1,10 @@
-/* FXC can lose a store to an array in a switch that it flattens, and in a loop that has no condition. */
+/* FXC can lose a store to an array in a switch that it flattens, a loop with no condition, or the step of a `for`. */
 #ifndef REFRACT_HLSL_ARRAY_STORES_H
 #define REFRACT_HLSL_ARRAY_STORES_H
 
 #include "backend_hlsl/target.h"
 
-/* The loops and switches at that risk, as keys: those that store to an array, in their callees too. */
+/* The statements that store to an array, within them or in their callees, as keys. Empty where there is no risk. */
 Map find_array_stores(const Shader *shader);
 
 #endif

@@ -3,10 +3,11 @@
 #include "backend_hlsl/array_stores.h"
 #include "backend_hlsl/passes.h"
 
-static bool fits_for_header(const Block *block)
+static bool fits_for_header(const Block *block, const Map *array_stores)
 {
     for (const Stmt *stmt = block->first; stmt; stmt = stmt->next)
         if ((stmt->kind != STMT_ASSIGN && stmt->kind != STMT_EVALUATE) || type_is_aggregate(stmt->value->type) ||
+            map_get_pointer(array_stores, stmt) ||
             (stmt->target && stmt->target->kind == EXPR_VARIABLE && stmt->target->variable->is_temporary &&
              !expr_mentions(stmt->value, stmt->target->variable)))
             return false;
@@ -41,11 +42,12 @@ static void continue_at_the_top(const Builder *b, Stmt *loop, const Builder *top
     emit_assign(top, make_variable(b, started), make_bool(b, true));
 }
 
-static void reshape(const Builder *b, Stmt *loop)
+static void reshape(const Builder *b, Stmt *loop, const Map *array_stores)
 {
     /* Where FXC can tell that a `do` loop is left in its first turn, it runs that turn twice. */
     bool ends_do = loop->tests_last && (block_has_jump(loop->body, STMT_BREAK) || block_has_return(loop->body));
-    bool moves = ends_do || (loop->continuing->first && (loop->tests_last || !fits_for_header(loop->continuing)));
+    bool moves =
+        ends_do || (loop->continuing->first && (loop->tests_last || !fits_for_header(loop->continuing, array_stores)));
     if (moves && !block_has_jump(loop->body, STMT_CONTINUE)) {
         Builder end = builder_inside(b, loop->body);
         emit_block_moved(&end, loop->continuing);
@@ -79,7 +81,7 @@ static void lower_loop(Walker *walker, Stmt *loop)
 {
     if (loop->kind != STMT_LOOP)
         return;
-    reshape(&walker->builder, loop);
+    reshape(&walker->builder, loop, walker->state);
     if (is_endless(loop) && map_get_pointer(walker->state, loop))
         give_condition(&walker->builder, loop);
 }
