@@ -34,7 +34,7 @@ unsigned add_tessellation_factors(Target *target, Signature *signature)
 
 void add_pass_through_hull(Target *target)
 {
-    static const char *const defaults[] = {"gl_PatchDefaultOuterLevel", "gl_PatchDefaultInnerLevel"};
+
     const Module *domain = target->stages[STAGE_TESE]->module;
     Module *module = new_module(target->context, STAGE_TESC);
     module->file = domain->file;
@@ -48,13 +48,14 @@ void add_pass_through_hull(Target *target)
     Builder b = builder_at_end(module, &module->entry->body);
     for (unsigned i = 0; i < COUNT_OF(LEVELS); i++) {
         unsigned count = i == OUTER_ELEMENT ? 4 : 2;
-        Variable *uniform = builtin_uniform(shader, defaults[i], type_vector(SCALAR_FLOAT, count));
-        uniform->initializer = make_number(&b, uniform->type, 1);
-        Variable *levels =
-            new_variable(module, STORAGE_OUTPUT, LEVELS[i], type_array(b.arena, type_scalar(SCALAR_FLOAT), count));
-        levels->patch = levels->used = true;
+        const Type *type = type_array(b.arena, type_scalar(SCALAR_FLOAT), count);
+        Variable *uniform = builtin_uniform(shader, LEVELS[i], type),
+                 *levels = new_variable(module, STORAGE_OUTPUT, LEVELS[i], type);
+        uniform->initializer = make_expr(&b, EXPR_CONSTRUCT, type, count, NULL);
         for (unsigned j = 0; j < count; j++)
-            emit_assign(&b, make_part(&b, make_variable(&b, levels), j), make_part(&b, make_variable(&b, uniform), j));
+            uniform->initializer->args[j] = make_float(&b, 1);
+        levels->patch = levels->used = true;
+        emit_assign(&b, make_variable(&b, levels), make_variable(&b, uniform));
     }
 }
 

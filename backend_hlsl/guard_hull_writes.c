@@ -10,11 +10,13 @@ static void guard_write(Walker *walker, Stmt *stmt)
 {
     Guard *guard = walker->state;
     const Builder *b = &walker->builder;
-    bool is_atomic = stmt->value && expr_op_flags(stmt->value) & OP_ATOMIC;
+    if (!stmt->value)
+        return;
+    bool is_atomic = expr_op_flags(stmt->value) & OP_ATOMIC;
     if (is_atomic && stmt->kind == STMT_ASSIGN)
         unsupported(guard->shader, stmt->location, "a hull shader cannot use the result of an atomic operation");
     bool stores = stmt->kind == STMT_ASSIGN ? expr_root(stmt->target)->storage == STORAGE_BUFFER
-                                            : stmt->value && expr_is_op(stmt->value, OP_IMAGE_STORE);
+                                            : expr_is_op(stmt->value, OP_IMAGE_STORE);
     if (!is_atomic && !stores)
         return;
     if (!guard->in_patch_function)

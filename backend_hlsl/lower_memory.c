@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backend_hlsl/native.h"
+#include "backend_hlsl/overwrites.h"
 #include "backend_hlsl/passes.h"
 #include "backend_hlsl/raw_memory.h"
 #include "backend_hlsl/resources.h"
@@ -11,6 +12,7 @@ typedef struct Lowering {
     Shader *shader;
     Map raw;     /* the Resource of a block, or a loose Variable */
     Map buffers; /* by the same: an array of its HLSL variables, one for each constant buffer */
+    Map overwrites;
 } Lowering;
 
 static const void *owner_of(const Variable *variable, const Binding *binding)
@@ -89,12 +91,17 @@ static Address address_of(Walker *walker, Expr *place, const Binding *binding)
     return address;
 }
 
-static Expr *array_length(Shader *shader, const Builder *b, Address array, Scalar scalar)
+static Expr *buffer_size(Shader *shader, const Builder *b, const Expr *buffer)
 {
     Variable *size = new_temporary(b->module, "buffer_size", type_scalar(SCALAR_UINT));
-    emit_native(shader, b, "$0.GetDimensions($1)", ARGS(array.buffer, make_variable(b, size)));
+    emit_native(shader, b, "$0.GetDimensions($1)", ARGS(expr_clone(b, buffer), make_variable(b, size)));
+    return make_variable(b, size);
+}
+
+static Expr *array_length(Shader *shader, const Builder *b, Address array, Scalar scalar)
+{
     Expr *start = make_uint(b, (int64_t)array.place.offset);
-    Expr *bytes = make_variable(b, size);
+    Expr *bytes = buffer_size(shader, b, array.buffer);
     if (array.place.offset)
         bytes = make_binary(b, OP_SUB, make_binary(b, OP_MAX, bytes, start), expr_clone(b, start));
     return make_convert(b, make_binary(b, OP_DIV, bytes, make_uint(b, (int64_t)place_stride(array.place))), scalar);
@@ -139,24 +146,27 @@ static bool enter_expr(Walker *walker, Expr *expr)
 static bool enter_stmt(Walker *walker, Stmt *stmt)
 {
     Lowering *lowering = walker->state;
-    const Builder *b = &walker->builder;
+    Builder b = walker->builder;
     const Binding *binding = stmt->kind == STMT_ASSIGN ? raw_binding(lowering, stmt->target) : NULL;
     if (!binding)
         return true;
     walk_expr(walker, stmt->value);
     Expr *target = stmt->target;
-    if (picks_from_vector(target, binding)) {
-        Expr *value = emit_cheap(b, "stored", stmt->value);
-        Address vector = address_of(walker, target->args[0], binding);
-        vector.dynamic = vector.dynamic ? emit_cheap(b, "offset", vector.dynamic) : NULL;
-        for (unsigned i = 0; i < target->type->rows; i++) {
-            Address component = vector;
-            component.place = place_part(vector.place, target->swizzle[i]);
-            store_raw(lowering->shader, b, component, make_part(b, expr_clone(b, value), i));
-        }
-    } else {
-        store_raw(lowering->shader, b, address_of(walker, target, binding), stmt->value);
+    bool is_swizzled = picks_from_vector(target, binding);
+    Expr *value = is_swizzled ? emit_cheap(&b, "stored", stmt->value) : stmt->value;
+    Address address = address_of(walker, is_swizzled ? target->args[0] : target, binding);
+    /* FXC merges neighbouring stores, and loses some where one overwrites another. Only a fence stops it. */
+    if (map_get_pointer(&lowering->overwrites, stmt))
+        emit_native(lowering->shader, &b, "DeviceMemoryBarrier()", 0, NULL);
+    if (is_swizzled && address.dynamic)
+        address.dynamic = emit_cheap(&b, "offset", address.dynamic);
+    for (unsigned i = 0; is_swizzled && i < target->type->rows; i++) {
+        Address component = address;
+        component.place = place_part(address.place, target->swizzle[i]);
+        store_raw(lowering->shader, &b, component, make_part(&b, expr_clone(&b, value), i));
     }
+    if (!is_swizzled)
+        store_raw(lowering->shader, &b, address, value);
     stmt_remove(stmt);
     return false;
 }
@@ -187,6 +197,8 @@ void lower_memory(Shader *shader)
         if (binding && is_raw(binding))
             map_put_pointer(shader->arena, &lowering.raw, owner_of(variable, binding), variable);
     }
+    if (lowering.raw.count && shader->target->model < 60)
+        lowering.overwrites = find_overwrites(shader);
     if (lowering.raw.count)
         walk_module(&(Walker){.state = &lowering, .enter_stmt = enter_stmt, .enter_expr = enter_expr}, shader->module);
 }

@@ -29,7 +29,7 @@ static Stmt *common_anchor(Stmt *anchor, const Stmt *use)
         anchor = anchor->parent->owner;
     for (; use_depth > anchor_depth; use_depth--)
         use = use->parent->owner;
-    for (; anchor->parent != use->parent; use = use->parent->owner)
+    for (; use && anchor->parent != use->parent; use = use->parent->owner)
         anchor = anchor->parent->owner;
     return anchor;
 }

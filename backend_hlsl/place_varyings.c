@@ -293,7 +293,7 @@ static unsigned pack_cells(Placer *placer)
         if (!placer->uses[start].is_needed)
             continue;
         const char *mode = interpolation_of(placer, &placer->uses[start]);
-        unsigned cells[CELLS_PER_LOCATION], count = 0;
+        unsigned cells[CELLS_PER_LOCATION] = {0}, count = 0;
         for (unsigned i = start; i < total && count < CELLS_PER_LOCATION; i++)
             if (placer->uses[i].is_needed && interpolation_of(placer, &placer->uses[i]) == mode) {
                 placer->uses[i].is_needed = false;
@@ -350,7 +350,7 @@ void place_varyings(Link *link, unsigned other_registers, unsigned other_compone
     unsigned registers = link->written->is_packed ? pack_cells(&placer) : 0;
     if (registers <= limit)
         return;
-    const Shader *shader = link->writer ? link->writer : link->reader;
+    const Shader *shader = placer.varyings.items[0]->shader;
     const char *feature =
         arena_printf(placer.arena, "passing %u registers of varyings, where there is room for %u,", registers, limit);
     if (registers + other_registers <= 32)

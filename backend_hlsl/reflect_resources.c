@@ -62,6 +62,9 @@ static void append_values(json_t *list, const Expr *value, const Type *type)
 static void append_member(Members *members, const char *name, Place place, Facts facts)
 {
     Arena *arena = members->target->arena;
+    if (json_array_size(members->list) == MAX_MEMBERS)
+        fail(members->target->context, FAILURE_LIMIT, members->resource->declared_at,
+             "%s has more than %d members when flattened", members->resource->name, MAX_MEMBERS);
     bool is_array = place.type->kind == TYPE_ARRAY;
     Place element = is_array ? place_part(place, 0) : place;
     json_t *entry = json_object();
@@ -107,7 +110,7 @@ static void append_members(Members *members, const char *name, Place place, Fact
         facts.outer_size = count;
         count = 1;
     }
-    for (unsigned i = 0; i < count && json_array_size(members->list) <= MAX_MEMBERS; i++) {
+    for (unsigned i = 0; i < count; i++) {
         Facts inner = facts;
         inner.initial = facts.initial && facts.initial->kind == EXPR_CONSTRUCT ? facts.initial->args[i] : facts.initial;
         const Member *member = type->kind == TYPE_STRUCT ? &type->members.items[i] : NULL;

@@ -65,7 +65,7 @@ static bool may_agree(int a, int b)
 
 static bool same_resource(const Resource *a, const Resource *b)
 {
-    if (a->kind != b->kind || a->stages & b->stages || strcmp(a->name, b->name) || a->count != b->count ||
+    if (a->kind != b->kind || a->stages & b->stages || strcmp(a->name, b->name) != 0 || a->count != b->count ||
         !may_agree(a->binding, b->binding) || a->space != b->space ||
         (a->set > 0 ? a->set : 0) != (b->set > 0 ? b->set : 0))
         return false;
@@ -73,7 +73,7 @@ static bool same_resource(const Resource *a, const Resource *b)
         return false;
     FOR_EACH (field, a->fields) {
         const Field *other = b->fields.items[INDEX_OF(field)];
-        if (strcmp(field->name, other->name) || field->place.offset != other->place.offset ||
+        if (strcmp(field->name, other->name) != 0 || field->place.offset != other->place.offset ||
             !same_types(field->place.type, other->place.type))
             return false;
     }

@@ -64,7 +64,7 @@ static void a_lone_evaluation_shader_gets_a_hull(void **state)
     const json_t *reply = translated(f);
     expect_fields(reply, "stages/tesc", "{'profile': 'hs_5_0'}");
     expect_contains(hlsl_of(reply, "tesc"), "[outputcontrolpoints(5)]");
-    expect_fields(reply, "reflection/constant_buffers/0/members/@gl_PatchDefaultOuterLevel",
+    expect_fields(reply, "reflection/constant_buffers/0/members/@gl_TessLevelOuter",
                   "{'initial': [1.0, 1.0, 1.0, 1.0]}");
 }
 
