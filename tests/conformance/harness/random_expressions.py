@@ -29,6 +29,9 @@ class Expression(NamedTuple):
     values: list[Any]
 
 
+Form = Callable[[str, int, int], Expression]  # scalar type, size and depth
+
+
 def _require(condition: bool) -> bool:
     if not condition:
         raise Undefined
@@ -94,9 +97,11 @@ class Generator:
         self.random = Random(seed)
 
     def make(self, kind: str, size: int, depth: int) -> Expression:
-        forms = [self.relation, self.relation, self.logic] if kind == "bool" else [self.operation] * 5 + [self.shift]
+        for_numbers: list[Form] = [self.operation] * 5 + [self.shift]
+        for_bools: list[Form] = [self.relation, self.relation, self.logic]
+        for_all: list[Form] = [self.conversion, self.conversion, self.choice, self.selection]
         while depth > 0:
-            form = self.random.choice([*forms, self.conversion, self.conversion, self.choice, self.selection])
+            form = self.random.choice((for_bools if kind == "bool" else for_numbers) + for_all)
             try:
                 text, values = form(kind, size, depth - self.random.choice((1, 1, 2)))
                 return Expression(text, [_fit(kind, value) for value in values])
@@ -123,7 +128,7 @@ class Generator:
         by = self.leaf(self.random.choice(INTEGERS), self.random.choices(range(32), k=self.random.choice((1, size))))
         return Expression(f"({shifted.text} {sign} {by.text})", [*map(compute, shifted.values, by.values * size)])
 
-    def relation(self, _: str, size: int, depth: int) -> Expression:
+    def relation(self, _kind: str, size: int, depth: int) -> Expression:
         kind, (sign, function, compute) = self.random.choice(NUMBERS), self.random.choice(RELATIONS)
         whole = size == 1 and sign in ("==", "!=")
         width = self.random.randint(1, 4) if whole else size
@@ -131,7 +136,7 @@ class Generator:
         text = f"({a.text} {sign} {b.text})" if size == 1 else f"{function}({a.text}, {b.text})"
         return Expression(text, [compute(a.values, b.values)] if whole else [*map(compute, a.values, b.values)])
 
-    def logic(self, _: str, size: int, depth: int) -> Expression:
+    def logic(self, _kind: str, size: int, depth: int) -> Expression:
         a = self.make("bool", size if size > 1 else self.random.randint(1, 4), depth)
         if size > 1:
             return Expression(f"not({a.text})", [not value for value in a.values])
