@@ -72,6 +72,8 @@ static Range range_of(const Clamper *clamper, const Expr *expr)
         return (Range){0};
     if (expr->op == OP_SELECT)
         return joined(range_of(clamper, expr->args[1]), range_of(clamper, expr->args[2]));
+    if (expr->op == OP_CONVERT && expr->args[0]->type->scalar == SCALAR_BOOL)
+        return (Range){true, 0, 1};
     Range first = range_of(clamper, expr->args[0]);
     if (expr->op == OP_NEGATE)
         return (Range){first.folds, -first.high, -first.low};
@@ -112,11 +114,22 @@ static void note_store(Walker *walker, Stmt *stmt)
                                                                                       : range_of(clamper, stmt->value));
 }
 
+static bool reads_variable(const Expr *expr)
+{
+    for (unsigned i = 0; i < expr->arg_count; i++)
+        if (reads_variable(expr->args[i]))
+            return true;
+    return expr->kind == EXPR_VARIABLE;
+}
+
 static void guard_divisor(const Clamper *clamper, const Builder *b, Expr *division)
 {
     Expr *divisor = division->args[1];
     Range range = range_of(clamper, divisor);
-    if (range.folds && range.low <= 0 && range.high >= 0)
+    /* FXC also folds a known dividend over each value that a divisor may choose between. */
+    bool is_known =
+        !scalar_is_float(divisor->type->scalar) && divisor->kind != EXPR_CONSTANT && !reads_variable(division->args[0]);
+    if (is_known || (range.folds && range.low <= 0 && range.high >= 0))
         division->args[1] = make_native(clamper->shader, b, divisor->type, "($0 | $T($0 == 0))", ARGS(divisor));
 }
 

@@ -79,9 +79,17 @@ Variable *used_builtin(const Shader *shader, Storage storage, const char *name)
     return NULL;
 }
 
+/* A built-in has no declaration, so messages name its first use. */
+static void locate_first_use(Walker *walker, Expr *expr)
+{
+    if (expr->kind == EXPR_VARIABLE && !expr->variable->declared_at.line)
+        expr->variable->declared_at = walker->builder.location;
+}
+
 void normalize_builtins(Shader *shader)
 {
     static const char *const suffixes[] = {"ARB", "EXT", "OES", "KHR"};
+    visit_exprs(shader->module, locate_first_use, NULL);
     FOR_EACH (variable, shader->module->globals) {
         if (!variable_is_builtin(variable) ||
             (variable->storage != STORAGE_INPUT && variable->storage != STORAGE_OUTPUT))

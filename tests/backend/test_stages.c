@@ -82,6 +82,10 @@ static void a_refusal_names_line_and_model(void **state)
     f->request.options.model = 40;
     add_shader(f, STAGE_FRAG, V450 "uniform sampler2D t; out vec4 c; void main() {\nc = textureGather(t, vec2(0)); }");
     expect_unsupported(f, "frag0:3: this form of textureGather needs shader model 4.1");
+    fixture_reset(f);
+    f->request.options.model = 40;
+    add_shader(f, STAGE_FRAG, V450 "out vec4 c; void main() {\n\nc = vec4(gl_HelperInvocation); }");
+    expect_unsupported(f, "frag0:4: gl_HelperInvocation needs shader model 5.0");
 }
 
 int main(void)
