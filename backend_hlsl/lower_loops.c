@@ -2,6 +2,7 @@
  * assignments and calls, which a do-while loop has none of. */
 #include "backend_hlsl/array_stores.h"
 #include "backend_hlsl/passes.h"
+#include "backend_hlsl/replace_breaks.h"
 
 static bool fits_for_header(const Block *block, const Map *array_stores)
 {
@@ -77,12 +78,26 @@ static void give_condition(const Builder *b, Stmt *loop)
     stmt_remove(counted);
 }
 
+/* From a loop that cannot repeat, FXC would drop that condition again. */
+static void replace_with_if(const Builder *b, Stmt *loop)
+{
+    Variable *entered = emit_temporary(b, "entered", loop->value ? loop->value : make_bool(b, true));
+    replace_breaks(b->module, loop->body, entered);
+    Builder inside = builder_inside(b, emit(b, STMT_IF, make_variable(b, entered))->body);
+    emit_block_moved(&inside, loop->body);
+    stmt_remove(loop);
+}
+
 static void lower_loop(Walker *walker, Stmt *loop)
 {
     if (loop->kind != STMT_LOOP)
         return;
     reshape(&walker->builder, loop, walker->state);
-    if (is_endless(loop) && map_get_pointer(walker->state, loop))
+    if (!map_get_pointer(walker->state, loop))
+        return;
+    if (block_always_jumps(loop->body) && !block_has_jump(loop->body, STMT_CONTINUE))
+        replace_with_if(&walker->builder, loop);
+    else if (is_endless(loop))
         give_condition(&walker->builder, loop);
 }
 

@@ -8,6 +8,7 @@
  * The ifs stand side by side, since Direct3D allows only 64 levels of nesting. */
 #include "backend_hlsl/array_stores.h"
 #include "backend_hlsl/passes.h"
+#include "backend_hlsl/replace_breaks.h"
 
 static void join_empty_cases(const Builder *b, Stmt *stmt)
 {
@@ -90,32 +91,6 @@ static Expr *selects(const Builder *b, const Stmt *stmt, const SwitchCase *chose
             FOR_EACH (label, each->labels)
                 PUSH(b->arena, others, label);
     return others.count ? compare_labels(b, stmt->value, OP_NOT_EQUAL, others.items, others.count) : make_bool(b, true);
-}
-
-/* Whether the block held a break. What follows one runs only while `entered` holds. */
-static bool replace_breaks(Module *module, Block *block, Variable *entered)
-{
-    bool has_break = false;
-    Block *guarded = NULL;
-    FOR_EACH_STMT (stmt, block) {
-        Builder b = builder_before(module, stmt);
-        if (has_break) {
-            guarded = guarded ? guarded : emit(&b, STMT_IF, make_variable(&b, entered))->body;
-            b = builder_inside(&b, guarded);
-            emit_moved(&b, stmt);
-        }
-        bool breaks = stmt->kind == STMT_BREAK;
-        if (breaks) {
-            emit_assign(&b, make_variable(&b, entered), make_bool(&b, false));
-            stmt_remove(stmt);
-        } else if (stmt->kind == STMT_IF) {
-            breaks = replace_breaks(module, stmt->body, entered);
-            breaks |= replace_breaks(module, stmt->otherwise, entered);
-        }
-        has_break |= breaks;
-        guarded = breaks ? NULL : guarded;
-    }
-    return has_break;
 }
 
 static void replace_with_ifs(const Builder *b, Stmt *stmt, const bool *falls)
