@@ -40,7 +40,8 @@ static const Pass BEFORE_LINKING[] = {
     PASS(check_model),          PASS(inline_single_turns),   PASS(limit_loop_turns), PASS(normalize_builtins),
     PASS(specialize_functions), PASS(split_opaque_uniforms), /* once no such struct is a parameter */
     PASS(infer_read_only),                                   /* once no image is a parameter */
-    PASS(converge_barriers),    PASS(guard_racing_stores),   PASS(mark_uses),        PASS(lower_fragment_rules),
+    PASS(converge_barriers),    PASS(guard_racing_stores),   PASS(scope_barriers),   PASS(mark_uses),
+    PASS(lower_fragment_rules),
 };
 
 /* It may add uniforms, so resources are collected after it. */

@@ -42,12 +42,14 @@ static Expr *lower_atomic(Shader *shader, const Builder *b, Expr *atomic)
     return make_bitcast(b, make_variable(b, old), scalar);
 }
 
-static const char *barrier_text(Stage stage, Op op)
+static const char *barrier_text(const Shader *shader, Op op)
 {
+    Stage stage = shader->module->stage;
     if (stage != STAGE_COMP)
         return stage == STAGE_FRAG && op != OP_SHARED_FENCE ? "DeviceMemoryBarrier()" : NULL;
-    return op == OP_BARRIER        ? "GroupMemoryBarrierWithGroupSync()"
-           : op == OP_SHARED_FENCE ? "GroupMemoryBarrier()"
+    if (op == OP_BARRIER)
+        return shader->barriers_cover_views ? "AllMemoryBarrierWithGroupSync()" : "GroupMemoryBarrierWithGroupSync()";
+    return op == OP_SHARED_FENCE   ? "GroupMemoryBarrier()"
            : op == OP_DEVICE_FENCE ? "DeviceMemoryBarrier()"
                                    : "AllMemoryBarrier()";
 }
@@ -77,7 +79,7 @@ static void lower_stmt(Walker *walker, Stmt *stmt)
         bool picks_component = place->kind == EXPR_INDEX && type_is_vector(place->args[0]->type);
         stmt->value = (picks_component ? lower_for_each_component : lower_atomic)(shader, &walker->builder, effect);
     } else if (effect->op >= OP_BARRIER && effect->op <= OP_FULL_FENCE) {
-        const char *text = barrier_text(shader->module->stage, effect->op);
+        const char *text = barrier_text(shader, effect->op);
         if (text && shader->target->model >= 50)
             emit_native(shader, &walker->builder, text, 0, NULL);
         stmt_remove(stmt);

@@ -10,6 +10,7 @@ void specialize_functions(Shader *shader);
 void split_opaque_uniforms(Shader *shader);
 void infer_read_only(Shader *shader);
 void guard_racing_stores(Shader *shader);
+void scope_barriers(Shader *shader);
 void converge_barriers(Shader *shader);
 void lower_fragment_rules(Shader *shader);
 void lower_resource_indices(Shader *shader);

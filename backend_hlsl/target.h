@@ -39,6 +39,7 @@ typedef struct Shader {
     LIST(const char *) helpers;   /* their text, callees first */
     Function *patch_function;
     bool passes_through, is_last_before_rasterizer;
+    bool barriers_cover_views; /* and not only shared memory */
     const char *hlsl;
 } Shader;
 
