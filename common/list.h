@@ -15,11 +15,12 @@ void *list_grow(Arena *arena, void *items, unsigned count, unsigned *capacity, s
     __attribute__((returns_nonnull));
 
 /* The item comes last so that it may be a compound literal. It is evaluated before the list moves. */
-#define PUSH(arena, list, ...)                                                                         \
-    do {                                                                                               \
-        __typeof__(*(list).items) pushed_ = __VA_ARGS__;                                               \
-        (list).items = list_grow(arena, (list).items, (list).count, &(list).capacity, sizeof pushed_); \
-        (list).items[(list).count++] = pushed_;                                                        \
+#define PUSH(arena, list, ...)                                                                             \
+    do {                                                                                                   \
+        __typeof__(*(list).items) pushed_ = __VA_ARGS__;                                                   \
+        if (!(list).items || (list).count >= (list).capacity)                                              \
+            (list).items = list_grow(arena, (list).items, (list).count, &(list).capacity, sizeof pushed_); \
+        (list).items[(list).count++] = pushed_;                                                            \
     } while (0)
 
 /* Declares `item` as a copy of each element in turn. Elements pushed meanwhile are visited too. */

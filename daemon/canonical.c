@@ -1,5 +1,5 @@
-/* The layout is the translator, the options as a field of JSON, and counted lists of shaders and includes.
- * Names and texts keep their NULs, so that they can be used in place. */
+/* The layout is the translator, the options that are not defaults as a field of JSON, and counted lists of shaders and
+ * includes. Names and texts keep their NULs, so that they can be used in place. */
 #include "daemon/canonical.h"
 
 #include "daemon/json_text.h"
@@ -24,7 +24,7 @@ Bytes canonical_encode(Arena *arena, Key translator, const Request *request)
 {
     Text out = {.arena = arena};
     text_append(&out, key_bytes(&translator).data, KEY_SIZE);
-    put_field(&out, json_line(arena, options_to_json(&request->options)));
+    put_field(&out, json_line(arena, changed_options_to_json(&request->options)));
     put_sources(&out, request->shaders.items, request->shaders.count);
     put_sources(&out, request->includes.items, request->includes.count);
     return bytes_of_text(&out);

@@ -368,6 +368,20 @@ bool options_from_json(Parser *parser, json_t *object, Options *options)
     return true;
 }
 
+json_t *changed_options_to_json(const Options *options)
+{
+    Options defaults = default_options();
+    json_t *object = json_object();
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
+        json_t *value = OPTIONS[i].write(options), *usual = OPTIONS[i].write(&defaults);
+        if (!json_equal(value, usual))
+            json_object_set_nocheck(object, OPTIONS[i].name, value);
+        json_decref(value);
+        json_decref(usual);
+    }
+    return object;
+}
+
 json_t *options_to_json(const Options *options)
 {
     json_t *object = json_object();

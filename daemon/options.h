@@ -9,6 +9,8 @@
 bool options_from_json(Parser *parser, json_t *object, Options *options);
 /* Every option, in a fixed order, as options_from_json() reads them. */
 json_t *options_to_json(const Options *options);
+/* Only those that differ from their defaults. */
+json_t *changed_options_to_json(const Options *options);
 
 typedef enum OptionShape { OPTION_UNKNOWN, OPTION_SCALAR, OPTION_LIST, OPTION_MAP } OptionShape;
 

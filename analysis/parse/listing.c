@@ -26,6 +26,13 @@ static bool glslang_needs(const Unit *unit, int version, const Token *directive,
     return !extension->needs_no_support && !(extension->core_version && extension->core_version <= version);
 }
 
+/* Such a token needs no space beside it, and glslang pays for every character. */
+static bool stands_apart(const Token *token)
+{
+    char first = token->text[0];
+    return !token->respelled && (first == '(' || first == ')' || first == ',' || first == ';');
+}
+
 static const char *write_unit(Arena *arena, Listing *listing, const Unit *unit, int version)
 {
     Language language = unit->language;
@@ -43,7 +50,10 @@ static const char *write_unit(Arena *arena, Listing *listing, const Unit *unit, 
         bool starts_line = is_directive || token->location.line != line.line || token->location.file != line.file;
         if (starts_line)
             PUSH(arena, listing->origins, token->location);
-        text_add(&text, is_directive ? "\n#extension " : starts_line ? "\n" : " ");
+        if (starts_line)
+            text_add(&text, is_directive ? "\n#extension " : "\n");
+        else if (!stands_apart(token - 1) && !stands_apart(token))
+            text_append(&text, " ", 1);
         text_add(&text, token_for_glslang(token));
         line = is_directive ? NOWHERE : token->location;
     }

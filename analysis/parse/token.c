@@ -23,7 +23,9 @@ bool token_closes(const Token *token)
 
 bool token_assigns(const Token *token)
 {
-    return token->kind == TOKEN_PUNCTUATOR && word_in(token->text, "= += -= *= /= %= <<= >>= &= ^= |= ++ --");
+    if (token->kind != TOKEN_PUNCTUATOR)
+        return false;
+    return token->text[1] ? word_in(token->text, "+= -= *= /= %= <<= >>= &= ^= |= ++ --") : token->text[0] == '=';
 }
 
 Token *skip_brackets(Token *open)
