@@ -53,7 +53,7 @@ Map find_array_stores(const Shader *shader)
     Finder finder = {0};
     Walker walker = {.state = &finder, .enter_stmt = enter_stmt, .leave_stmt = leave_stmt, .leave_expr = leave_expr};
     /* Model 3.0 keeps arrays in plain registers, and model 6 is DXC's. */
-    if (shader->target->model >= 40 && shader->target->model < 60)
+    if (shader->target->model >= 40 && shader->target->model < 60 && shader->module->made.arrays)
         walk_module(&walker, shader->module);
     return finder.found;
 }

@@ -22,6 +22,6 @@ static void clear_by_loop(Walker *walker, Stmt *stmt)
 
 void clear_large_arrays(Shader *shader)
 {
-    if (shader->target->model >= 40)
+    if (shader->target->model >= 40 && shader->module->made.arrays)
         visit_stmts(shader->module, clear_by_loop, NULL);
 }

@@ -32,7 +32,7 @@ static void leave_loop_after_discard(Walker *walker, Stmt *stmt)
 void complete_functions(Shader *shader)
 {
     Module *module = shader->module;
-    if (module->stage == STAGE_FRAG && shader->target->model >= 40)
+    if (module->stage == STAGE_FRAG && shader->target->model >= 40 && module->made.stmts[STMT_DISCARD])
         visit_stmts(module, leave_loop_after_discard, NULL);
     FOR_EACH (function, module->functions) {
         Builder start = builder_at_start(module, &function->body);

@@ -49,8 +49,10 @@ void lower_fragment_rules(Shader *shader)
 {
     if (shader->module->stage != STAGE_FRAG)
         return;
-    visit_exprs(shader->module, lower_expr, shader);
-    mark_used_variables(shader->module);
+    if (!shader->target->options->flip_y || shader->module->made.ops[OP_IMAGE_LOAD]) {
+        visit_exprs(shader->module, lower_expr, shader);
+        mark_used_variables(shader->module);
+    }
     if (!used_builtin(shader, STORAGE_INPUT, "gl_FragCoord"))
         return;
     added_input(shader, WINDOW_POSITION);

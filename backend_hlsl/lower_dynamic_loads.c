@@ -31,6 +31,6 @@ static void lower_load(Walker *walker, Expr *expr)
 
 void lower_dynamic_loads(Shader *shader)
 {
-    if (shader->target->model < 60)
+    if (shader->target->model < 60 && shader->module->made.indices)
         visit_exprs(shader->module, lower_load, NULL);
 }

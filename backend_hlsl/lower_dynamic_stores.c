@@ -87,5 +87,6 @@ static void lower_store(Walker *walker, Stmt *stmt)
 
 void lower_dynamic_stores(Shader *shader)
 {
-    visit_stmts(shader->module, lower_store, shader);
+    if (shader->module->made.indices)
+        visit_stmts(shader->module, lower_store, shader);
 }

@@ -66,7 +66,8 @@ static void lower_call(Walker *walker, Expr *call)
 void lower_interpolation(Thread *record)
 {
     Module *module = record->shader->module;
-    visit_exprs(module, lower_call, record);
+    if (module->made.ops[OP_AT_CENTROID] || module->made.ops[OP_AT_SAMPLE] || module->made.ops[OP_AT_OFFSET])
+        visit_exprs(module, lower_call, record);
     for (unsigned i = 0; record->parameters.count && i < module->functions.count; i++)
         thread_calls(record, module->functions.items[i]);
 }

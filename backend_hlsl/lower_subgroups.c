@@ -71,5 +71,6 @@ static void lower_subgroup(Walker *walker, Expr *call)
 
 void lower_subgroups(Shader *shader)
 {
-    visit_exprs(shader->module, lower_subgroup, shader);
+    if (shader->module->made.ops[OP_SUBGROUP_CALL])
+        visit_exprs(shader->module, lower_subgroup, shader);
 }

@@ -130,6 +130,8 @@ static void lower_switch(Walker *walker, Stmt *stmt)
 
 void lower_switches(Shader *shader)
 {
+    if (!shader->module->made.stmts[STMT_SWITCH])
+        return;
     Map array_stores = find_array_stores(shader);
     visit_stmts(shader->module, lower_switch, &array_stores);
 }

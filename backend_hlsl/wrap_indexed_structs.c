@@ -64,7 +64,7 @@ static void copy_back_at_return(Walker *walker, Stmt *stmt)
 void wrap_indexed_structs(Shader *shader)
 {
     Wrapper wrapper = {.module = shader->module};
-    if (shader->target->model >= 60)
+    if (shader->target->model >= 60 || !shader->module->made.indices)
         return;
     visit_stmts(shader->module, note_stmt, &wrapper);
     if (!wrapper.arrays.count)

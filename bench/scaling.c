@@ -15,31 +15,35 @@ enum { GROWTH = 10, ALLOWED_GROWTH = 12, ROUNDS = 25 };
 typedef struct Subject {
     Request request;
     LIST(GlslangResult) answers;
-    double seconds; /* the least so far */
     size_t bytes;
 } Subject;
 
 static Arena lasting;
 static Subject *subject;
 static unsigned answers_given;
-static size_t json_bytes;
+static Arena arena;
 
 typedef GlslangResult Compile(Arena *, Stage, Dialect, const char *const *, unsigned);
 Compile real_compile __asm__("__real_glslang_compile");
 Compile replay_compile __asm__("__wrap_glslang_compile");
 
-GlslangResult replay_compile(Arena *arena, Stage stage, Dialect dialect, const char *const *texts, unsigned count)
+GlslangResult replay_compile(Arena *unused, Stage stage, Dialect dialect, const char *const *texts, unsigned count)
 {
-    (void)arena;
+    (void)unused;
     if (answers_given == subject->answers.count)
         PUSH(&lasting, subject->answers, real_compile(&lasting, stage, dialect, texts, count));
     return subject->answers.items[answers_given++];
 }
 
-static void *count_json_bytes(size_t size)
+/* As in a worker. */
+static void *allocate_json(size_t size)
 {
-    json_bytes += size;
-    return malloc(size);
+    return arena_alloc(&arena, size);
+}
+
+static void keep_json(void *memory)
+{
+    (void)memory;
 }
 
 static double processor_seconds(void)
@@ -49,12 +53,10 @@ static double processor_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static void measure(Subject *measured)
+static double seconds_to_translate(Subject *measured)
 {
     subject = measured;
     answers_given = 0;
-    json_bytes = 0;
-    Arena arena = {0};
     Context context = {.arena = &arena};
     Translation translation;
     double start = processor_seconds();
@@ -63,10 +65,9 @@ static void measure(Subject *measured)
         exit(EXIT_FAILURE);
     }
     double seconds = processor_seconds() - start;
-    subject->seconds = subject->seconds && subject->seconds < seconds ? subject->seconds : seconds;
-    subject->bytes = arena.used + json_bytes;
-    json_decref(translation.reply);
+    subject->bytes = arena.used;
     arena_free(&arena);
+    return seconds;
 }
 
 static Subject make_subject(const Shape *shape, int size)
@@ -77,16 +78,30 @@ static Subject make_subject(const Shape *shape, int size)
     return made;
 }
 
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values)
+{
+    qsort(values, ROUNDS, sizeof *values, compare_doubles);
+    return values[ROUNDS / 2];
+}
+
+/* Each round gives both sizes the same work, so that a machine whose speed wavers treats them alike. */
 static bool scales(const Shape *shape)
 {
     Subject small = make_subject(shape, shape->size), large = make_subject(shape, GROWTH * shape->size);
+    double small_seconds[ROUNDS] = {0}, ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        measure(&small);
-        measure(&large);
+        for (int turn = 0; turn < GROWTH; turn++)
+            small_seconds[round] += seconds_to_translate(&small) / GROWTH;
+        ratios[round] = seconds_to_translate(&large) / small_seconds[round];
     }
-    double time = large.seconds / small.seconds, memory = (double)large.bytes / (double)small.bytes;
+    double time = median(ratios), memory = (double)large.bytes / (double)small.bytes;
     bool holds = time <= ALLOWED_GROWTH && memory <= ALLOWED_GROWTH;
-    printf("%-26s %5d %8.2f ms %7zu KB %7.1fx %7.1fx  %s\n", shape->name, shape->size, small.seconds * 1e3,
+    printf("%-26s %5d %8.2f ms %7zu KB %7.1fx %7.1fx  %s\n", shape->name, shape->size, median(small_seconds) * 1e3,
            small.bytes / 1024, time, memory, holds ? "ok" : "TOO STEEP");
     subject = NULL;
     arena_free(&lasting);
@@ -99,7 +114,7 @@ int main(int argc, char **argv)
     /* Otherwise only the larger shader would pay for pages that malloc gives back between runs. */
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
     mallopt(M_MMAP_THRESHOLD, 1 << 25);
-    json_set_alloc_funcs(count_json_bytes, free);
+    json_set_alloc_funcs(allocate_json, keep_json);
     printf("Our own code on a shader %d times as large (at most %dx):\n", GROWTH, ALLOWED_GROWTH);
     printf("%-26s %5s %11s %10s %8s %8s\n", "shape", "size", "time", "memory", "time", "memory");
     bool all_hold = true;

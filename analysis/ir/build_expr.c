@@ -6,6 +6,8 @@
 Expr *make_expr(const Builder *b, ExprKind kind, const Type *type, unsigned arg_count, Expr *const *args)
 {
     Expr *expr = arena_alloc(b->arena, sizeof(Expr) + arg_count * sizeof(Expr *));
+    b->module->made.indices |= kind == EXPR_INDEX;
+    b->module->made.arrays |= type && type->kind == TYPE_ARRAY;
     expr->kind = kind;
     expr->type = type;
     expr->location = b->location;
@@ -116,6 +118,7 @@ Expr *make_op(const Builder *b, Op op, const Type *type, unsigned arg_count, Exp
 {
     Expr *expr = make_expr(b, EXPR_OP, type, arg_count, args);
     expr->op = op;
+    b->module->made.ops[op] = true;
     return expr;
 }
 

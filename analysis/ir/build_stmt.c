@@ -140,6 +140,7 @@ static Block *new_block(const Builder *b, Stmt *owner)
 Stmt *emit(const Builder *b, StmtKind kind, Expr *value)
 {
     Stmt *stmt = NEW(b->arena, Stmt);
+    b->module->made.stmts[kind] = true;
     stmt->kind = kind;
     stmt->location = b->location;
     stmt->value = value;

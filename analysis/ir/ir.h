@@ -200,6 +200,12 @@ typedef struct SpecializationConstant {
 } SpecializationConstant;
 
 /* One stage. */
+/* What the builder has ever made for a module. False proves a thing absent, which saves a pass its walk. */
+typedef struct Inventory {
+    bool ops[OP_COUNT], stmts[STMT_DECLARE + 1];
+    bool indices, arrays; /* expressions that index, and that are arrays */
+} Inventory;
+
 typedef struct Module {
     Context *context;
     Stage stage;
@@ -213,6 +219,7 @@ typedef struct Module {
     LIST(SpecializationConstant) specializations;
     Function *entry;
     unsigned variable_count, function_count;
+    Inventory made;
 } Module;
 
 typedef struct Program {

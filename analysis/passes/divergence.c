@@ -30,11 +30,7 @@ const char *loop_exit_name(const LoopExit *exit)
 void find_divergence(Analysis *analysis)
 {
     const Graph *graph = analysis->graph;
-    NodeList sources = {0};
-    FOR_EACH (node, graph->nodes)
-        if (node->kind == NODE_VARYING || node->kind == NODE_PER_FRAGMENT)
-            PUSH(graph->arena, sources, node);
-    graph_walk(graph, &sources, WALK_FORWARD, &analysis->varying);
+    graph_walk(graph, &graph->varying, WALK_FORWARD, &analysis->varying);
     FOR_EACH (function, analysis->module->functions)
         FOR_EACH (loop, analysis->dag.outlines[function->id].loops)
             loop->stmt->divergent = divergent_exit(analysis, loop->stmt) != NULL;

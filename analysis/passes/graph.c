@@ -10,6 +10,10 @@ Node *graph_add_node(Graph *graph, NodeKind kind, const Function *function, Loca
     node->location = location;
     node->id = graph->nodes.count;
     PUSH(graph->arena, graph->nodes, node);
+    if (kind == NODE_VARYING || kind == NODE_PER_FRAGMENT)
+        PUSH(graph->arena, graph->varying, node);
+    if (kind == NODE_SAMPLER)
+        PUSH(graph->arena, graph->samplers, node);
     return node;
 }
 

@@ -47,15 +47,18 @@ struct Edge {
 };
 
 struct Node {
+    /* What a walk reads comes first, to share a cache line. */
     Edge *out, *in;
     const Function *function;
+    unsigned id;
+    NodeKind kind;
+
     const Variable *variable; /* with `slot`, what the node is a value of; may be NULL */
     const char *name;         /* of a callee or an operation; may be NULL */
     Location location;
     EntrySet entries; /* those of its function that reach it */
-    unsigned id, slot;
+    unsigned slot;
     unsigned operations; /* how much floating-point arithmetic computes it from its predecessors */
-    NodeKind kind;
     bool is_precise; /* the source asks for it to be */
 };
 
@@ -71,6 +74,7 @@ typedef LIST(LoopExit) LoopExits;
 typedef struct Graph {
     Arena *arena;
     NodeList nodes;
+    NodeList varying, samplers; /* where the forward walks start */
     Map loop_exits;     /* from a loop's Stmt to LoopExits */
     Map call_arguments; /* from a call's Expr to a NodeList in the order of the callee's entry nodes */
 } Graph;

@@ -30,6 +30,8 @@ void find_precision(Analysis *analysis)
         if (node->kind == NODE_DEFINITION && node->variable)
             analysis->is_wholly_precise[node->variable->id] = true;
     }
+    if (!results.count)
+        return;
     FOR_EACH (node, graph->nodes)
         if (node->kind == NODE_DEFINITION && node->variable && analysis->precise.state[node->id] != REACHED_ALWAYS)
             analysis->is_wholly_precise[node->variable->id] = false;

@@ -108,9 +108,7 @@ void find_timing(Analysis *analysis, bool enforce)
     Lint lint = {.analysis = analysis, .arena = analysis->graph->arena, .enforce = enforce};
     NodeList samplers = {0};
     unsigned walks = 0;
-    FOR_EACH (node, analysis->graph->nodes) {
-        if (node->kind != NODE_SAMPLER)
-            continue;
+    FOR_EACH (node, analysis->graph->samplers) {
         PUSH(lint.arena, samplers, node);
         if (++walks < MAX_WALKS) {
             lint_from(&lint, &samplers);
