@@ -16,6 +16,7 @@
 enum {
     REQUEST_MEMORY = 512 << 20, /* for the bodies of all requests but batches and packs */
     BULK_SPILL_SIZE = 4 << 20,
+    CONNECTION_MEMORY = 16 << 10, /* bounds the headers; libmicrohttpd clears all of it after each request */
     MOST_CONNECTIONS = 1 << 16,
     RESERVED_DESCRIPTORS = 400,
     MOST_ERRANDS = 64,
@@ -222,6 +223,7 @@ static struct MHD_Daemon *start_http(Server *server, Arena *arena)
         MHD_OPTION_NOTIFY_CONNECTION, connections_track, &server->connections,
         MHD_OPTION_CONNECTION_LIMIT, raise_connection_limit(settings),
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)settings->client_timeout,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
         MHD_OPTION_ARRAY, options,
         MHD_OPTION_END);
