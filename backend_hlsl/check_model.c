@@ -69,6 +69,11 @@ void check_model(Shader *shader)
     if (shader->target->model < lowest[module->stage])
         require_model(shader, lowest[module->stage], module->entry->location,
                       arena_printf(shader->arena, "a %s shader", stage_title(module->stage)));
+    FOR_EACH (variable, module->globals)
+        if (variable->type->holds_opaque &&
+            (variable->block || variable->storage == STORAGE_INPUT || variable->storage == STORAGE_OUTPUT))
+            unsupported(shader, variable->declared_at,
+                        "'%s' is a bindless texture or image, which HLSL has no handle for", variable->name);
     if (shader->target->model < 60)
         walk_module(&(Walker){.state = shader, .leave_expr = check_expr, .leave_stmt = check_stmt}, module);
 }

@@ -58,6 +58,12 @@ static void pass_streams(Shader *shader, Function *entry)
 {
     Module *module = shader->module;
     Primitive primitive = module->layout.output_primitive;
+    /* DXC refuses a shader that emits nothing, and half a line draws nothing. */
+    if (!module->made.ops[OP_EMIT_VERTEX]) {
+        Builder b = builder_at_end(module, &entry->body);
+        emit(&b, STMT_EVALUATE, make_op(&b, OP_EMIT_VERTEX, type_void(), ARGS(make_int(&b, 0))));
+        primitive = PRIMITIVE_LINES;
+    }
     const char *wrapper = primitive == PRIMITIVE_POINTS  ? "PointStream"
                           : primitive == PRIMITIVE_LINES ? "LineStream"
                                                          : "TriangleStream";
@@ -65,6 +71,7 @@ static void pass_streams(Shader *shader, Function *entry)
     Streams streams = {thread, build_append(thread)};
     visit_exprs(module, count_streams, &streams.thread);
     visit_exprs(module, lower_stream_use, &streams);
+    walk_function(&(Walker){.state = &streams, .leave_expr = lower_stream_use}, module, entry);
     FOR_EACH (function, module->functions)
         thread_calls(&streams.thread, function);
     threaded_parameters(&streams.thread, entry);

@@ -88,16 +88,21 @@ static void replace_with_if(const Builder *b, Stmt *loop)
     stmt_remove(loop);
 }
 
+/* Both compilers refuse a loop that has none, even where it is never entered. */
+static bool has_way_out(const Stmt *loop)
+{
+    return block_has_jump(loop->body, STMT_BREAK) || block_has_return(loop->body);
+}
+
 static void lower_loop(Walker *walker, Stmt *loop)
 {
     if (loop->kind != STMT_LOOP)
         return;
     reshape(&walker->builder, loop, walker->state);
-    if (!map_get_pointer(walker->state, loop))
-        return;
-    if (block_always_jumps(loop->body) && !block_has_jump(loop->body, STMT_CONTINUE))
+    bool stores_to_array = map_get_pointer(walker->state, loop);
+    if (stores_to_array && block_always_jumps(loop->body) && !block_has_jump(loop->body, STMT_CONTINUE))
         replace_with_if(&walker->builder, loop);
-    else if (is_endless(loop))
+    else if (is_endless(loop) && (stores_to_array || !has_way_out(loop)))
         give_condition(&walker->builder, loop);
 }
 

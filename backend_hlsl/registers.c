@@ -65,6 +65,8 @@ static void take_requested(const File *file, const Claim *claim)
 /* Gives the claim that found no room, or NULL. */
 static const Claim *allocate(const File *file, Strategy strategy)
 {
+    if (!file->claims.count)
+        return NULL;
     const Claim *claims = file->claims.items, *end = claims + file->claims.count;
     for (const Claim *claim = claims; claim < end; claim++)
         *claim->index = UNSET;

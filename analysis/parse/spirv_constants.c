@@ -122,7 +122,8 @@ static void specialize(Reader *r, Id *id, unsigned constant_id)
                  type_glsl_name(r->arena, type), name, given.value);
         id->expr = make_number(&r->b, type, given.value);
     }
-    PUSH(r->arena, r->module->specializations, (SpecializationConstant){name, constant_id, id->expr});
+    if (id->expr->kind == EXPR_CONSTANT) /* glslang lets an id stand on a formula too */
+        PUSH(r->arena, r->module->specializations, (SpecializationConstant){name, constant_id, id->expr});
 }
 
 void read_constant(Reader *r, Words words)

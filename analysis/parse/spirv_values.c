@@ -181,7 +181,7 @@ static Expr *read_bitcast(Reader *r, Words words)
 {
     Expr *expr = operation(r, OP_BITCAST, words, 3);
     const Type *from = expr->args[0]->type;
-    if (from->kind != TYPE_NUMERIC || expr->type->kind != TYPE_NUMERIC)
+    if (!from || !expr->type || from->kind != TYPE_NUMERIC || expr->type->kind != TYPE_NUMERIC)
         refuse_instruction(r, words);
     if (!scalar_is_float(from->scalar) && !scalar_is_float(expr->type->scalar) && from->rows == expr->type->rows)
         return make_convert(&r->b, expr->args[0], expr->type->scalar);
