@@ -137,7 +137,9 @@ static Token next_unexpanded(Expander *expander)
             top->macro->expanding = false;
         expander->stack.count--;
     }
-    return expander->read_source(expander->source);
+    Token token = expander->read_source(expander->source);
+    expander->line_reached = token.location.line;
+    return token;
 }
 
 static TokenList expand_all(Expander *expander, TokenList tokens)
@@ -231,6 +233,7 @@ static TokenList substitute(Expander *expander, const Macro *macro, Argument *ar
         TokenList replacement = replacement_of(expander, macro, arguments, token);
         FOR_EACH (part, replacement) {
             part.location = call->location;
+            part.is_from_macro = true;
             if (pastes && INDEX_OF(part) == 0 && result.count > operand_start)
                 paste(expander, &result.items[result.count - 1], &part);
             else
@@ -290,8 +293,9 @@ Token expander_next(Expander *expander)
         Macro *macro = map_get(&expander->macros, token.text);
         if (!macro)
             return token;
-        if (token_is(&token, "__LINE__"))
-            return number_token(expander, token.location.line, token.location);
+        if (token_is(&token, "__LINE__")) /* in a macro, the line on which the call ends */
+            return number_token(expander, token.is_from_macro ? expander->line_reached : token.location.line,
+                                token.location);
         if (token_is(&token, "__FILE__"))
             return number_token(expander, expander->file_number, token.location);
         token.never_expands = macro->expanding;
@@ -303,6 +307,7 @@ Token expander_next(Expander *expander)
 const Token *expand_line(Expander *expander, TokenList line, bool is_condition)
 {
     expander->in_condition = is_condition;
+    expander->line_reached = line.items->location.line;
     TokenList expanded = expand_all(expander, line);
     expander->in_condition = false;
     PUSH(expander->context->arena, expanded, line.items[line.count]);

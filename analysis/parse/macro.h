@@ -13,7 +13,8 @@ typedef struct Expander {
     Token (*read_source)(void *source); /* gives the tokens that lie between directives */
     void *source;
     bool allows_pasting;
-    int file_number; /* __FILE__ */
+    int file_number;  /* __FILE__ */
+    int line_reached; /* by the latest token of the source */
 
     Map macros;
     LIST(Expansion) stack;

@@ -22,6 +22,7 @@ typedef struct Token {
     Location location;
     TokenKind kind;
     bool after_space, starts_line;
+    bool is_from_macro;
     bool never_expands; /* named a macro within that macro's own expansion */
 } Token;
 
