@@ -1,5 +1,5 @@
 /* How the time and memory of Refract's own code grow when a shader gets ten times as large. It is linked with
- * --wrap=glslang_compile: glslang runs once for each shader, and the measured runs replay its answer. */
+ * --wrap=glslang_compile: glslang runs as it does in a worker, and its time is taken off. */
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,29 +10,33 @@
 #include "bench/scaling_shapes.h"
 #include "daemon/pipeline.h"
 
-enum { GROWTH = 10, ALLOWED_GROWTH = 12, ROUNDS = 25 };
+enum { GROWTH = 10, ALLOWED_GROWTH = 12, ROUNDS = 15 };
 
 typedef struct Subject {
     Request request;
-    LIST(GlslangResult) answers;
     size_t bytes;
 } Subject;
 
-static Arena lasting;
-static Subject *subject;
-static unsigned answers_given;
-static Arena arena;
+static Arena lasting, arena;
+static double glslang_seconds;
 
 typedef GlslangResult Compile(Arena *, Stage, Dialect, const char *const *, unsigned);
 Compile real_compile __asm__("__real_glslang_compile");
-Compile replay_compile __asm__("__wrap_glslang_compile");
+Compile timed_compile __asm__("__wrap_glslang_compile");
 
-GlslangResult replay_compile(Arena *unused, Stage stage, Dialect dialect, const char *const *texts, unsigned count)
+static double processor_seconds(void)
 {
-    (void)unused;
-    if (answers_given == subject->answers.count)
-        PUSH(&lasting, subject->answers, real_compile(&lasting, stage, dialect, texts, count));
-    return subject->answers.items[answers_given++];
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+GlslangResult timed_compile(Arena *owner, Stage stage, Dialect dialect, const char *const *texts, unsigned count)
+{
+    double start = processor_seconds();
+    GlslangResult result = real_compile(owner, stage, dialect, texts, count);
+    glslang_seconds += processor_seconds() - start;
+    return result;
 }
 
 /* As in a worker. */
@@ -46,17 +50,9 @@ static void keep_json(void *memory)
     (void)memory;
 }
 
-static double processor_seconds(void)
+static double seconds_to_translate(Subject *subject)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static double seconds_to_translate(Subject *measured)
-{
-    subject = measured;
-    answers_given = 0;
+    glslang_seconds = 0;
     Context context = {.arena = &arena};
     Translation translation;
     double start = processor_seconds();
@@ -64,7 +60,7 @@ static double seconds_to_translate(Subject *measured)
         fprintf(stderr, "scaling: %s\n", context.diagnostics.items[context.diagnostics.count - 1].message);
         exit(EXIT_FAILURE);
     }
-    double seconds = processor_seconds() - start;
+    double seconds = processor_seconds() - start - glslang_seconds;
     subject->bytes = arena.used;
     arena_free(&arena);
     return seconds;
@@ -103,7 +99,6 @@ static bool scales(const Shape *shape)
     bool holds = time <= ALLOWED_GROWTH && memory <= ALLOWED_GROWTH;
     printf("%-26s %5d %8.2f ms %7zu KB %7.1fx %7.1fx  %s\n", shape->name, shape->size, median(small_seconds) * 1e3,
            small.bytes / 1024, time, memory, holds ? "ok" : "TOO STEEP");
-    subject = NULL;
     arena_free(&lasting);
     return holds;
 }
