@@ -27,7 +27,7 @@ static Stmt *common_anchor(Stmt *anchor, const Stmt *use)
     unsigned anchor_depth = depth_of(anchor), use_depth = depth_of(use);
     for (; anchor_depth > use_depth; anchor_depth--)
         anchor = anchor->parent->owner;
-    for (; use_depth > anchor_depth; use_depth--)
+    for (; use && use_depth > anchor_depth; use_depth--)
         use = use->parent->owner;
     for (; use && anchor->parent != use->parent; use = use->parent->owner)
         anchor = anchor->parent->owner;

@@ -59,7 +59,7 @@ struct Node {
     EntrySet entries; /* those of its function that reach it */
     unsigned slot;
     unsigned operations; /* how much floating-point arithmetic computes it from its predecessors */
-    bool is_precise; /* the source asks for it to be */
+    bool is_precise;     /* the source asks for it to be */
 };
 
 /* A way in which fragments may part in a loop: by its condition (STMT_LOOP), or by a jump. */
@@ -75,8 +75,8 @@ typedef struct Graph {
     Arena *arena;
     NodeList nodes;
     NodeList varying, samplers; /* where the forward walks start */
-    Map loop_exits;     /* from a loop's Stmt to LoopExits */
-    Map call_arguments; /* from a call's Expr to a NodeList in the order of the callee's entry nodes */
+    Map loop_exits;             /* from a loop's Stmt to LoopExits */
+    Map call_arguments;         /* from a call's Expr to a NodeList in the order of the callee's entry nodes */
 } Graph;
 
 Graph *build_graph(Module *module);
