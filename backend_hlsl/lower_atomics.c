@@ -88,5 +88,9 @@ static void lower_stmt(Walker *walker, Stmt *stmt)
 
 void lower_atomics(Shader *shader)
 {
-    visit_stmts(shader->module, lower_stmt, shader);
+    bool has_work = false;
+    for (Op op = OP_ATOMIC_ADD; op <= OP_FULL_FENCE; op++)
+        has_work |= shader->module->made.ops[op];
+    if (has_work)
+        visit_stmts(shader->module, lower_stmt, shader);
 }

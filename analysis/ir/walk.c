@@ -43,8 +43,17 @@ static void walk_loop(Walker *walker, Stmt *loop)
     }
 }
 
+/* What follows in a compacted tree is read next, and a large module does not fit the processor's cache. */
+static void prefetch_beyond(const Stmt *stmt)
+{
+    enum { DISTANCE = 2048, CACHE_LINE = 64, LINES = 6 };
+    for (size_t line = 0; line < LINES; line++)
+        __builtin_prefetch((const char *)stmt + DISTANCE + line * CACHE_LINE);
+}
+
 static void walk_stmt(Walker *walker, Stmt *stmt)
 {
+    prefetch_beyond(stmt);
     stand_at(walker, stmt, stmt->parent, stmt);
     if (walker->enter_stmt && !walker->enter_stmt(walker, stmt))
         return;

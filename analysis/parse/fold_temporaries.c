@@ -261,15 +261,6 @@ static void fold_block(Folder *f, Block *block)
     }
 }
 
-/* What is left lies scattered among what was folded away. A copy lies in the order in which every pass will read it. */
-static void gather_body(Module *module, Function *function)
-{
-    Block scattered = function->body;
-    function->body = (Block){0};
-    Builder b = builder_at_end(module, &function->body);
-    emit_block_clone(&b, &scattered);
-}
-
 void fold_module(Module *module)
 {
     Arena *arena = module->context->arena;
@@ -283,6 +274,5 @@ void fold_module(Module *module)
         remove_dead_temporaries(&f, &function->body);
         fold_block(&f, &function->body);
         fold_copies(module, function, f.reads);
-        gather_body(module, function);
     }
 }

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "analysis/ir/compact.h"
 #include "analysis/parse/fold.h"
 #include "analysis/parse/spirv_reader.h"
 
@@ -230,5 +231,6 @@ Module *read_spirv(Context *context, Stage stage, const uint32_t *words, size_t 
     r.module->entry = r.ids[entry].function;
     initialize_private_globals(r.module);
     fold_module(r.module);
+    compact_module(r.module);
     return r.module;
 }

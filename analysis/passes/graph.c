@@ -72,6 +72,7 @@ static void visit(const Graph *graph, Reach *reach, Node *node, Node *previous, 
     }
     reach->state[node->id] = state;
     PUSH(graph->arena, reach->queue, node);
+    __builtin_prefetch(node->out); /* a large graph does not fit the processor's cache */
 }
 
 /* A path that went down into a callee never comes up again: the summary edges at its call stand for that. */

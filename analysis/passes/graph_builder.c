@@ -27,8 +27,11 @@ Node *join_controls(GraphBuilder *g, Node *a, Node *b)
 
 static void add_exit(GraphBuilder *g, Slot *slot)
 {
-    Node *node = new_slot_node(&g->definitions, NODE_EXIT, slot, g->definitions.function->location);
-    graph_add_edge(g->graph, slot_value(&g->definitions, slot), node);
+    Node *value = slot_value(&g->definitions, slot), *node = value;
+    if (!value || value->kind != NODE_EXIT) { /* else a callee left it, and this function only hands it on */
+        node = new_slot_node(&g->definitions, NODE_EXIT, slot, g->definitions.function->location);
+        graph_add_edge(g->graph, value, node);
+    }
     PUSH(g->graph->arena, g->summary->exits, (Port){slot, node});
 }
 

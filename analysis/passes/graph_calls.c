@@ -73,12 +73,13 @@ static Node *receive_definition(GraphBuilder *g, const Call *call, Node *exit)
     return definition;
 }
 
-/* Globals first, since `out` parameters are copied back after the callee has run. */
+/* Globals first, since `out` parameters are copied back after the callee has run. One that depends on nothing that
+ * was passed in is the same for every caller, so the callee's own node serves. */
 static void store_exits(GraphBuilder *g, const Call *call)
 {
     FOR_EACH (exit, call->summary->exits)
         if (!argument_for(g, call, exit.slot))
-            store_to_slot(g, exit.slot, receive_definition(g, call, exit.node), false);
+            store_to_slot(g, exit.slot, exit.node->entries ? receive_definition(g, call, exit.node) : exit.node, false);
     FOR_EACH (exit, call->summary->exits) {
         const Argument *argument = argument_for(g, call, exit.slot);
         if (argument)
