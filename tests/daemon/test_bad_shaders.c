@@ -143,6 +143,7 @@ static void a_shader_over_the_time_limit_costs_one_worker(void **state)
     assert_string_equal(json_at(reply.body, "diagnostics/0/file"), "shader.frag");
     WAIT_FOR((reply = post_shader(&daemon, 1)).status != 503);
     assert_true(is_answer_to(reply, 1));
+    assert_string_equal(reply_header(reply, "X-Cache"), "miss");
     assert_int_equal(daemon_stat(&daemon, "worker_deaths") - daemon_stat(&daemon, "refusals"), 1);
     daemon_stop(&daemon);
 }
