@@ -103,12 +103,11 @@ void bind_attributes(Shader *shader)
         require_model(shader, 41, entry, "more than 16 attributes");
     if (shader->inputs->cells.count > 16 * CELLS_PER_LOCATION)
         require_model(shader, 40, entry, "an attribute location past 15");
-    unsigned numbers = 0;
-    FOR_EACH (variable, shader->module->globals)
-        numbers += variable->storage == STORAGE_INPUT && variable->used &&
-                   (!strncmp(variable->name, "gl_VertexI", strlen("gl_VertexI")) ||
-                    !strncmp(variable->name, "gl_InstanceI", strlen("gl_InstanceI")));
-    if (shader->inputs->elements.count + numbers > 32)
+    static const char *const numbers[] = {"gl_VertexID", "gl_VertexIndex", "gl_InstanceID", "gl_InstanceIndex"};
+    unsigned registers = shader->inputs->elements.count;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        registers += used_builtin(shader, STORAGE_INPUT, numbers[i]) != NULL;
+    if (registers > 32)
         unsupported(shader, entry,
                     "Direct3D has 32 vertex attributes, counting the vertex's and the instance's number");
 }

@@ -24,23 +24,18 @@ static void note_stmt(Walker *walker, Stmt *stmt)
         note_write(walker, stmt->target);
 }
 
-static bool is_view(const Variable *variable)
-{
-    return variable->storage == STORAGE_BUFFER || type_innermost(variable->type)->kind == TYPE_IMAGE;
-}
-
 void infer_read_only(Shader *shader)
 {
     bool has_views = false;
     FOR_EACH (variable, shader->module->globals)
-        has_views |= is_view(variable);
+        has_views |= variable_is_view(variable);
     if (!has_views)
         return;
     Map written = {0};
     walk_module(&(Walker){.state = &written, .leave_expr = note_expr, .leave_stmt = note_stmt}, shader->module);
     /* `coherent` says that someone else writes it meanwhile. */
     FOR_EACH (variable, shader->module->globals)
-        if (is_view(variable))
+        if (variable_is_view(variable))
             variable->readonly = (variable->readonly || !variable->coherent) &&
                                  !map_get_pointer(&written, variable->block ? (const void *)variable->block : variable);
 }

@@ -15,8 +15,7 @@ typedef struct Survey {
 
 static bool is_writable_view(const Variable *variable)
 {
-    TypeKind kind = type_innermost(variable->type)->kind;
-    return kind == TYPE_COUNTER || ((variable->storage == STORAGE_BUFFER || kind == TYPE_IMAGE) && !variable->readonly);
+    return type_innermost(variable->type)->kind == TYPE_COUNTER || (variable_is_view(variable) && !variable->readonly);
 }
 
 static void note_expr(Walker *walker, Expr *expr)

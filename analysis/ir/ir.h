@@ -199,13 +199,13 @@ typedef struct SpecializationConstant {
     const Expr *value; /* as this translation fixed it */
 } SpecializationConstant;
 
-/* One stage. */
 /* What the builder has ever made for a module. False proves a thing absent, which saves a pass its walk. */
 typedef struct Inventory {
     bool ops[OP_COUNT], stmts[STMT_DECLARE + 1];
     bool indices, arrays; /* expressions that index, and that are arrays */
 } Inventory;
 
+/* One stage. */
 typedef struct Module {
     Context *context;
     Stage stage;

@@ -173,6 +173,11 @@ bool variable_is_global(const Variable *variable)
     return variable->storage > STORAGE_PARAMETER;
 }
 
+bool variable_is_view(const Variable *variable)
+{
+    return variable->storage == STORAGE_BUFFER || type_innermost(variable->type)->kind == TYPE_IMAGE;
+}
+
 bool variable_is_builtin(const Variable *variable)
 {
     return !strncmp(variable->name, "gl_", 3);

@@ -37,6 +37,8 @@ Block *stmt_block(const Stmt *stmt, unsigned index);
 
 bool variable_is_global(const Variable *variable);
 bool variable_is_builtin(const Variable *variable);
+/* A member of a storage buffer, or an image. */
+bool variable_is_view(const Variable *variable);
 /* Whether the outermost dimension of an input or output counts vertices. */
 bool variable_is_per_vertex(const Module *module, const Variable *variable);
 Variable *find_global(const Module *module, Storage storage, const char *name);

@@ -48,12 +48,12 @@ static const char *write_unit(Arena *arena, Listing *listing, const Unit *unit, 
         if (is_directive && !glslang_needs(unit, language.version, token, arena))
             continue;
         bool starts_line = is_directive || token->location.line != line.line || token->location.file != line.file;
-        if (starts_line)
+        if (starts_line) {
             PUSH(arena, listing->origins, token->location);
-        if (starts_line)
             text_add(&text, is_directive ? "\n#extension " : "\n");
-        else if (!stands_apart(token - 1) && !stands_apart(token))
+        } else if (!stands_apart(token - 1) && !stands_apart(token)) {
             text_append(&text, " ", 1);
+        }
         text_add(&text, token_for_glslang(token));
         line = is_directive ? NOWHERE : token->location;
     }
