@@ -51,7 +51,11 @@ ScriptServer *script_server_start(const char *const *steps)
         getsockname(listener, (struct sockaddr *)&address, &size) != 0)
         abort();
     snprintf(server->address, sizeof server->address, "127.0.0.1:%d", ntohs(address.sin_port));
-    server->steps = steps;
+    /* The thread may still accept a connection after the test, and with it the caller's list, has ended. */
+    size_t count = 0;
+    while (steps[count])
+        count++;
+    server->steps = arena_copy(&server->arena, steps, (count + 1) * sizeof *steps);
     server->listener = listener;
     pthread_create(&server->thread, NULL, serve, server);
     return server;
