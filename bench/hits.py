@@ -14,22 +14,27 @@ def by_size(setup: Setup) -> list[Path]:
     return sorted((path for path in setup.corpus if path.suffix == ".frag"), key=lambda path: path.stat().st_size)
 
 
-def rates(setup: Setup, source: bytes) -> tuple[float, float, str]:
-    with refractd(setup, f"hits{len(source)}", "--workers", "1", core=CORES[0]) as daemon:
+def against_nginx(setup: Setup, source: bytes, turn_count: int, tuned: bool) -> tuple[float, str]:
+    """The machine's speed drifts within seconds, so each short turn is compared with its neighbour alone."""
+    with refractd(setup, f"hits{len(source)}-{tuned}", "--workers", "1", core=CORES[0]) as daemon:
         reply = Client(daemon).post(TRANSLATE, source, "miss")
-        with nginx(setup, reply, CORES[0]) as files:
-            turns = [(wrk(setup, daemon, TRANSLATE, 2, 32, source, core=CORES[1]).rate,
-                      wrk(setup, files, "/reply", 2, 32, core=CORES[1]).rate) for _ in range(5)]
-    ours, theirs = medians(turns)
-    return ours, theirs, f"{ours:,.0f} and {theirs:,.0f}; {len(source):,} bytes in, {len(reply):,} out"
+        with nginx(setup, reply, CORES[0], tuned) as files:
+            turns = [(wrk(setup, daemon, TRANSLATE, 1, 32, source, core=CORES[1]).rate,
+                      wrk(setup, files, "/reply", 1, 32, core=CORES[1]).rate)
+                     for _ in range(1 + round(turn_count * setup.scale))]
+    ours, theirs, ratio = medians([(ours, theirs, ours / theirs) for ours, theirs in turns])
+    return ratio, f"{ours:,.0f} and {theirs:,.0f}; {len(source):,} bytes in, {len(reply):,} out"
 
 
 def hits(setup: Setup) -> Iterator[Figure]:
     shaders = by_size(setup)
-    ours, theirs, detail = rates(setup, shaders[len(shaders) // 2].read_bytes())
-    yield Figure("POST hits a second / nginx's GETs, median shader", ours / theirs, detail, least=1)
-    ours, theirs, detail = rates(setup, shaders[-1].read_bytes())
-    yield Figure("POST hits a second / nginx's GETs, largest shader", ours / theirs, detail)
+    median, largest = shaders[len(shaders) // 2].read_bytes(), shaders[-1].read_bytes()
+    yield Figure("POST hits a second / tuned nginx's GETs, median shader",
+                 *against_nginx(setup, median, 40, tuned=True), least=1)
+    yield Figure("POST hits a second / stock nginx's GETs, median shader",
+                 *against_nginx(setup, median, 20, tuned=False), least=1)
+    yield Figure("POST hits a second / tuned nginx's GETs, largest shader",
+                 *against_nginx(setup, largest, 6, tuned=True))
 
 
 def latency(setup: Setup) -> Iterator[Figure]:

@@ -58,8 +58,9 @@ def refractd(setup: Setup, cache: str, *flags: str, core: int | None = None) -> 
 
 
 @contextmanager
-def nginx(setup: Setup, reply: bytes, core: int) -> Iterator[Server]:
-    """Serves /reply from one process, with the settings that make nginx fastest at it."""
+def nginx(setup: Setup, reply: bytes, core: int, tuned: bool) -> Iterator[Server]:
+    """Serves /reply from one process with no log: as fast as nginx can, or reading files as Debian sets it up to."""
+    files = f"open_file_cache max=10; sendfile {'on' if len(reply) > 16384 else 'off'};" if tuned else "sendfile on;"
     (setup.scratch / "reply").write_bytes(reply)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -68,8 +69,7 @@ def nginx(setup: Setup, reply: bytes, core: int) -> Iterator[Server]:
     configuration = setup.scratch / "nginx.conf"
     configuration.write_text(
         f"daemon off; master_process off; pid {pid_file}; events {{}}\n"
-        f"http {{ {folders} access_log off; open_file_cache max=10; keepalive_requests 1000000000;\n"
-        f"sendfile {'on' if len(reply) > 16384 else 'off'}; tcp_nopush on;\n"
+        f"http {{ {folders} access_log off; keepalive_requests 1000000000; {files} tcp_nopush on;\n"
         f"server {{ listen 127.0.0.1:{port}; root {setup.scratch}; }} }}\n")
     log = setup.scratch / "nginx.log"
     with running([*on_core(core), shutil.which("nginx") or "/usr/sbin/nginx", "-e", "stderr", "-p", setup.scratch,
