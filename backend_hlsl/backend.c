@@ -61,10 +61,12 @@ static const Pass AFTER_BINDING[] = {
     PASS(wrap_indexed_structs),
     PASS(lower_operations), /* after all that make operations */
     PASS(lower_switches),
+    PASS(lower_loop_returns),
     PASS(complete_functions),
     PASS(choose_hints),            /* while counted loops can still be recognised */
     PASS(guard_foldable_operands), /* knowing which loops may unroll */
     PASS(lower_loops),
+    PASS(hoist_jumps), /* once conditions and steps are in the bodies */
     PASS(place_declarations),
     PASS(clear_large_arrays),
 };

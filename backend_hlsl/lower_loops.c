@@ -2,7 +2,6 @@
  * assignments and calls, which a do-while loop has none of. */
 #include "backend_hlsl/array_stores.h"
 #include "backend_hlsl/passes.h"
-#include "backend_hlsl/replace_breaks.h"
 
 static bool fits_for_header(const Block *block, const Map *array_stores)
 {
@@ -66,8 +65,7 @@ static void reshape(const Builder *b, Stmt *loop, const Map *array_stores)
     emit_test(&top, loop);
 }
 
-/* FXC would take the loop's first `if (c) { ...; break; }` for its condition, and lose that block's array stores.
- * No GPU lets a shader reach this bound. */
+/* No GPU lets a shader reach this bound. */
 static void give_condition(const Builder *b, Stmt *loop)
 {
     Stmt *counted = emit_counted_loop(b, "turn", INT32_MAX);
@@ -76,16 +74,6 @@ static void give_condition(const Builder *b, Stmt *loop)
     loop->value = counted->value;
     loop->tests_last = false;
     stmt_remove(counted);
-}
-
-/* From a loop that cannot repeat, FXC would drop that condition again. */
-static void replace_with_if(const Builder *b, Stmt *loop)
-{
-    Variable *entered = emit_temporary(b, "entered", loop->value ? loop->value : make_bool(b, true));
-    replace_breaks(b->module, loop->body, entered);
-    Builder inside = builder_inside(b, emit(b, STMT_IF, make_variable(b, entered))->body);
-    emit_block_moved(&inside, loop->body);
-    stmt_remove(loop);
 }
 
 /* Both compilers refuse a loop that has none, even where it is never entered. */
@@ -99,10 +87,7 @@ static void lower_loop(Walker *walker, Stmt *loop)
     if (loop->kind != STMT_LOOP)
         return;
     reshape(&walker->builder, loop, walker->state);
-    bool stores_to_array = map_get_pointer(walker->state, loop);
-    if (stores_to_array && block_always_jumps(loop->body) && !block_has_jump(loop->body, STMT_CONTINUE))
-        replace_with_if(&walker->builder, loop);
-    else if (is_endless(loop) && (stores_to_array || !has_way_out(loop)))
+    if (is_endless(loop) && !has_way_out(loop))
         give_condition(&walker->builder, loop);
 }
 

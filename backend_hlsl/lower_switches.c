@@ -8,7 +8,7 @@
  * The ifs stand side by side, since Direct3D allows only 64 levels of nesting. */
 #include "backend_hlsl/array_stores.h"
 #include "backend_hlsl/passes.h"
-#include "backend_hlsl/replace_breaks.h"
+#include "backend_hlsl/replace_jumps.h"
 
 static void join_empty_cases(const Builder *b, Stmt *stmt)
 {
@@ -103,7 +103,7 @@ static void replace_with_ifs(const Builder *b, Stmt *stmt, const bool *falls)
         Expr *test = selects(b, stmt, each);
         if (INDEX_OF(each) && falls[INDEX_OF(each) - 1])
             test = make_binary(b, OP_OR, make_variable(b, entered), test);
-        if (replace_breaks(b->module, &each->body, entered) || falls[INDEX_OF(each)]) {
+        if (replace_jumps(b->module, &each->body, STMT_BREAK, entered) || falls[INDEX_OF(each)]) {
             emit_assign(b, make_variable(b, entered), test);
             test = make_variable(b, entered);
         }

@@ -26,9 +26,11 @@ void lower_dynamic_loads(Shader *shader);
 void wrap_indexed_structs(Shader *shader);
 void lower_operations(Shader *shader);
 void lower_switches(Shader *shader);
+void lower_loop_returns(Shader *shader);
 void complete_functions(Shader *shader);
 void guard_foldable_operands(Shader *shader);
 void lower_loops(Shader *shader);
+void hoist_jumps(Shader *shader);
 void place_declarations(Shader *shader);
 void clear_large_arrays(Shader *shader);
 

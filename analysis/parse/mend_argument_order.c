@@ -108,13 +108,16 @@ static void mend_call(const Effects *effects, Token *name, const Callee *callee)
 {
     Token *call_end = skip_brackets(name + 1), *argument = name + 2;
     for (unsigned i = 0; argument && i < TRACKED_PARAMETERS; i++, argument = next_argument(argument)) {
-        Token *variable = argument, *end = skip_expression(argument);
+        Token *value = argument, *variable = argument, *end = skip_expression(argument);
+        /* The value of `(a, b)` is its last operand. */
         while (token_is(variable, "("))
-            variable++;
+            for (Token *operand = ++variable; (operand = next_argument(operand));)
+                value = variable = operand;
         if (variable->kind != TOKEN_WORD || callee->out_parameters >> i & 1 || !token_is(end, ","))
             continue;
-        if (may_store_to(effects, end, call_end, variable->text) && can_repeat(effects, argument, end))
-            make_value(effects->arena, argument, end);
+        Token *value_end = skip_expression(value);
+        if (may_store_to(effects, end, call_end, variable->text) && can_repeat(effects, value, value_end))
+            make_value(effects->arena, value, value_end);
     }
 }
 
