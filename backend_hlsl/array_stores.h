@@ -1,4 +1,4 @@
-/* FXC can lose a store to an array in a switch that it flattens, a branch that leaves a loop, or the step of a `for`. */
+/* FXC can lose a store to an array in a switch that it flattens, before a jump in a loop, or in the step of a `for`. */
 #ifndef REFRACT_HLSL_ARRAY_STORES_H
 #define REFRACT_HLSL_ARRAY_STORES_H
 

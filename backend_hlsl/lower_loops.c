@@ -65,7 +65,8 @@ static void reshape(const Builder *b, Stmt *loop, const Map *array_stores)
     emit_test(&top, loop);
 }
 
-/* No GPU lets a shader reach this bound. */
+/* FXC would take the loop's first `if (c) break;` for its condition, and lose the array stores before it.
+ * No GPU lets a shader reach this bound. */
 static void give_condition(const Builder *b, Stmt *loop)
 {
     Stmt *counted = emit_counted_loop(b, "turn", INT32_MAX);
@@ -87,7 +88,7 @@ static void lower_loop(Walker *walker, Stmt *loop)
     if (loop->kind != STMT_LOOP)
         return;
     reshape(&walker->builder, loop, walker->state);
-    if (is_endless(loop) && !has_way_out(loop))
+    if (is_endless(loop) && (map_get_pointer(walker->state, loop) || !has_way_out(loop)))
         give_condition(&walker->builder, loop);
 }
 
