@@ -66,7 +66,7 @@ static const Pass AFTER_BINDING[] = {
     PASS(choose_hints),            /* while counted loops can still be recognised */
     PASS(guard_foldable_operands), /* knowing which loops may unroll */
     PASS(lower_loops),
-    PASS(hoist_jumps), /* once conditions and steps are in the bodies */
+    PASS(sink_jumps), /* once conditions and steps are in the bodies */
     PASS(place_declarations),
     PASS(clear_large_arrays),
 };

@@ -1,5 +1,5 @@
 /* FXC miscompiles a `return` from nested loops: it may leave only the inner one, or swap the outer one's variables
- * twice. It also drops array stores on the way to one. So such a loop is left by `break`.
+ * twice. So they are left by `break`, as is a loop that stores to an array, for sink_jumps().
  *
  *     for (..) { for (..) { if (c) return x; } }   ->   for (..) {
  *                                                           for (..) { if (c) { result = x; returned = true; break; } }

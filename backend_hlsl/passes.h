@@ -30,7 +30,7 @@ void lower_loop_returns(Shader *shader);
 void complete_functions(Shader *shader);
 void guard_foldable_operands(Shader *shader);
 void lower_loops(Shader *shader);
-void hoist_jumps(Shader *shader);
+void sink_jumps(Shader *shader);
 void place_declarations(Shader *shader);
 void clear_large_arrays(Shader *shader);
 
