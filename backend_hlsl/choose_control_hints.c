@@ -46,12 +46,21 @@ static void leave_expr(Walker *walker, Expr *expr)
         add_contents(chooser, (Contents){.has_dynamic_index = true});
 }
 
+static bool is_in_loop(const Stmt *stmt)
+{
+    const Stmt *around = stmt->parent->owner;
+    return around && (around->kind == STMT_LOOP || is_in_loop(around));
+}
+
 static ControlHint loop_hint(const Chooser *chooser, const Stmt *loop, int64_t turns, Contents contents)
 {
     /* There FXC has to unroll some loops, and [loop] makes that an error (X3526, X3531). */
     bool is_model_3 = chooser->model < 40;
     if (is_model_3 && (contents.has_dynamic_index || (loop->uses_gradient && loop->discontinuous)))
         return HINT_NONE;
+    /* If FXC unrolled this loop but not the one around it, the `return` would leave only this one. */
+    if (is_model_3 && is_in_loop(loop) && block_has_return(loop->body))
+        return HINT_LOOP;
     bool can_unroll = turns != TURNS_UNKNOWN && turns <= MAX_UNROLLED_TURNS;
     if (loop->hint == HINT_UNROLL && can_unroll)
         return HINT_UNROLL;

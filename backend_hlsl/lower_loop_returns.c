@@ -76,7 +76,8 @@ static bool enter_stmt(Walker *walker, Stmt *loop)
 
 void lower_loop_returns(Shader *shader)
 {
-    if (shader->target->model >= 60 || !shader->module->made.stmts[STMT_LOOP])
+    /* On model 3.0 FXC refuses the flags (X3548), and model 6 is DXC's. */
+    if (shader->target->model < 40 || shader->target->model >= 60 || !shader->module->made.stmts[STMT_LOOP])
         return;
     Map array_stores = find_array_stores(shader);
     walk_module(&(Walker){.state = &array_stores, .enter_stmt = enter_stmt}, shader->module);
