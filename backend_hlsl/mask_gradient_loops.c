@@ -12,7 +12,7 @@
 
 enum { QUICKLY_UNROLLED_TURNS = 32 };
 
-static void replace_jumps(Module *module, Block *block, Variable *running)
+static void replace_breaks(Module *module, Block *block, Variable *running)
 {
     FOR_EACH_STMT (stmt, block) {
         if (stmt->kind == STMT_BREAK) {
@@ -20,8 +20,8 @@ static void replace_jumps(Module *module, Block *block, Variable *running)
             emit_assign(&b, make_variable(&b, running), make_bool(&b, false));
             stmt->kind = STMT_CONTINUE;
         } else if (stmt->kind == STMT_IF) {
-            replace_jumps(module, stmt->body, running);
-            replace_jumps(module, stmt->otherwise, running);
+            replace_breaks(module, stmt->body, running);
+            replace_breaks(module, stmt->otherwise, running);
         }
     }
 }
@@ -47,7 +47,7 @@ static void mask_loop(Walker *walker, Stmt *loop)
         return;
     const Builder *b = &walker->builder;
     Variable *running = emit_temporary(b, "running", make_bool(b, true));
-    replace_jumps(b->module, loop->body, running);
+    replace_breaks(b->module, loop->body, running);
     Stmt *masked = emit_counted_loop(b, "turn", turns == TURNS_UNKNOWN ? MODEL_3_TURNS : (unsigned)turns);
     emit_while_running(b, masked->body, running, loop->prelude, loop->tests_last ? NULL : loop->value);
     emit_while_running(b, masked->body, running, loop->body, NULL);

@@ -55,6 +55,8 @@ static void sink_in_loop(Walker *walker, Stmt *loop)
 
 void sink_jumps(Shader *shader)
 {
+    if (!shader->module->made.stmts[STMT_LOOP])
+        return;
     Map array_stores = find_array_stores(shader);
     if (array_stores.count)
         visit_stmts(shader->module, sink_in_loop, &array_stores);
